@@ -1,0 +1,1 @@
+"""What an answer means: metrics and sequential verdicts."""

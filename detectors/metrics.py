@@ -1,0 +1,28 @@
+"""The score of one answer, from 0 to 1."""
+
+import re
+from collections.abc import Sequence
+
+from releasegate.generators.sample import Metric
+
+_CONTROL = re.compile(r"[\x00-\x1f]")
+_NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*")
+
+
+def score_answer(metric: Metric, references: Sequence[str], answer: str) -> float:
+    """Recall and any-of are RULER's: substrings, in any letter case, with no penalty for extra text."""
+    if metric == "first_number":
+        number = _NUMBER.search(answer)
+        return float(number is not None and number[0].replace(",", "") in references)
+    text = _CONTROL.sub("\n", answer).strip().lower()
+    found = [reference.lower() in text for reference in references]
+    return float(any(found)) if metric == "any_of" else sum(found) / len(found)
+
+
+def is_settled(metric: Metric, references: Sequence[str], answer: str) -> bool:
+    """Whether no continuation of `answer` can change its score."""
+    if metric == "first_number":
+        number = _NUMBER.search(answer)
+        return number is not None and not re.fullmatch(r"(,[0-9]{0,2})?", answer[number.end() :])
+    # Half a character, or a capital sigma (whose lower case depends on what follows), can still change.
+    return not answer.endswith(("\ufffd", "\u03a3")) and score_answer(metric, references, answer) == 1

@@ -1,0 +1,1 @@
+"""What is asked: seeded, pure sample builders and the corpora they draw on."""

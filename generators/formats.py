@@ -1,0 +1,99 @@
+"""Essays, SQuAD and HotpotQA in their published formats."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter
+
+from releasegate.generators.corpus import Prose, Question, QuestionSet, split_sentences
+from releasegate.generators.inputs import InputError, digest, read_text, reading
+from releasegate.generators.wording import Words
+
+
+class _Text(BaseModel):
+    text: Words
+
+
+class _SquadQuestion(BaseModel):
+    question: Words
+    answers: list[_Text]
+    is_impossible: bool = False
+
+
+class _SquadParagraph(BaseModel):
+    context: Words
+    qas: list[_SquadQuestion]
+
+
+class _SquadArticle(BaseModel):
+    paragraphs: list[_SquadParagraph]
+
+
+class _Squad(BaseModel):
+    data: list[_SquadArticle]
+
+
+class _HotpotQuestion(BaseModel):
+    question: Words
+    answer: Words
+    supporting_facts: list[tuple[str, int]]
+    context: list[tuple[str, list[str]]]
+
+
+def read_prose(paths: Sequence[Path]) -> Prose:
+    texts = [text for path in paths for text in _read_texts(path)]
+    if not any(text.strip() for text in texts):
+        raise InputError(f"{paths[0]} holds no text. Give essays or books to hide the needles in.")
+    return Prose(chain.from_iterable(map(split_sentences, texts)), digest(*(" ".join(text.split()) for text in texts)))
+
+
+def _read_texts(path: Path) -> list[str]:
+    with reading(path):
+        if path.suffix.lower() == ".json":
+            return [_Text.model_validate_json(read_text(path)).text]
+        if path.suffix.lower() != ".parquet":
+            return [read_text(path)]
+        try:
+            from pyarrow import parquet
+        except ImportError:
+            raise InputError(f"Reading {path.name} needs pyarrow. Install it: pip install pyarrow") from None
+        return list(parquet.read_table(path, columns=["text"])["text"].to_pylist())
+
+
+def read_squad(path: Path) -> QuestionSet:
+    with reading(path):
+        articles = _Squad.model_validate_json(read_text(path)).data
+    documents: dict[str, int] = {}
+    questions = []
+    for article in articles:
+        numbers = [documents.setdefault(paragraph.context, len(documents)) for paragraph in article.paragraphs]
+        for gold, paragraph in zip(numbers, article.paragraphs, strict=True):
+            related = tuple(sorted(set(numbers) - {gold}))
+            questions += [
+                Question(asked.question, tuple(dict.fromkeys(a.text for a in asked.answers)), (gold,), related)
+                for asked in paragraph.qas
+                if asked.answers and not asked.is_impossible
+            ]
+    return _question_set(questions, list(documents))
+
+
+def read_hotpot(path: Path) -> QuestionSet:
+    with reading(path):
+        rows = TypeAdapter(list[_HotpotQuestion]).validate_json(read_text(path))
+    documents: dict[str, int] = {}
+    questions = []
+    for row in rows:
+        own = {title: documents.setdefault(f"{title}\n{''.join(text)}", len(documents)) for title, text in row.context}
+        needed = {title for title, _ in row.supporting_facts}
+        if not needed or needed - own.keys():
+            raise InputError(f"{path}: {row.question!r} lacks its supporting documents. Use the distractor setting.")
+        gold = {own[title] for title in needed}
+        related = set(own.values()) - gold
+        questions.append(Question(row.question, (row.answer,), tuple(sorted(gold)), tuple(sorted(related))))
+    return _question_set(questions, list(documents))
+
+
+def _question_set(questions: list[Question], documents: list[str]) -> QuestionSet:
+    content = digest(*documents, *(part for question in questions for part in (question.text, *question.answers)))
+    return QuestionSet(len(questions), questions.__getitem__, len(documents), documents.__getitem__, content)

@@ -1,0 +1,65 @@
+"""What a generator hands on."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from releasegate.generators.inputs import digest
+
+Metric = Literal["recall", "any_of", "first_number"]
+Tokens = NDArray[np.int32]
+
+
+def shared_prefix(first: Tokens, second: Tokens) -> int:
+    length = min(len(first), len(second))
+    differences = np.flatnonzero(first[:length] != second[:length])
+    return int(differences[0]) if len(differences) else length
+
+
+@dataclass(frozen=True, eq=False)
+class Prompt:
+    message: str
+    """The user's turn."""
+    answer_prefix: str
+    """The start of the assistant's turn, which the model continues."""
+    text: str
+    """All that the model sees, with the chat template and the answer prefix."""
+    tokens: Tokens
+
+    @property
+    def digest(self) -> str:
+        return digest(self.tokens.astype("<i4").tobytes())
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    prompt: Prompt
+    references: tuple[str, ...]
+    metric: Metric
+    budget: int
+    """The most tokens that the model may generate."""
+    depth: float | None = None
+    """Where the one place that holds the answer lies in the context, from 0 to 1."""
+
+
+class Samples(Protocol):
+    """The fixed plan of one task at one length, in random order."""
+
+    @property
+    def task(self) -> str: ...
+
+    @property
+    def length(self) -> int: ...
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """By name, all that the samples depend on beside the tokenizer. Runs compare only where these agree."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: int) -> Sample: ...
+
+    def check(self) -> None:
+        """Raise `InputError` if some sample of the plan cannot be built or run."""

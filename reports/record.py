@@ -1,0 +1,148 @@
+"""The run record: `run.json` and `samples.jsonl`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from releasegate.generators.inputs import InputError, find_rows, read_row, read_text, reading
+
+RUN_FILE, SAMPLES_FILE = "run.json", "samples.jsonl"
+Outcome = Literal["passed", "failed", "error", "xfailed"]
+
+
+class Provenance(BaseModel):
+    model: str
+    tokenizer: str
+    window: int | None
+    engine: str
+    engine_settings: dict[str, Any]
+    data: str
+    wording: str
+    seed: int
+    prompt_format: str
+    """Identifies the tokenizer and the chat template."""
+    prompt_style: str
+    demo: bool
+    version: str
+    started: str
+
+
+class Plan(BaseModel):
+    """The samples of one task at one length."""
+
+    suite: str
+    task: str
+    length: int
+    planned: int
+    inputs: dict[str, str]
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.suite, self.task, self.length
+
+
+class SampleRecord(BaseModel):
+    suite: str
+    task: str
+    length: int
+    index: int
+    prompt: str
+    """The hash of the prompt's token ids."""
+    prompt_tokens: int
+    depth: float | None
+    expected: list[str]
+    answer: str
+    finish: str
+    score: float
+    unfinished: bool
+
+    @property
+    def plan_key(self) -> tuple[str, str, int]:
+        return self.suite, self.task, self.length
+
+
+class Regression(BaseModel):
+    baseline: float
+    paired: bool
+    lost: int = 0
+    gained: int = 0
+
+
+class CaseRecord(BaseModel):
+    id: str
+    suite: str
+    task: str
+    length: int
+    tasks: list[str]
+    """The tasks whose samples it scores."""
+    outcome: Outcome = "error"
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
+    threshold: float
+    samples: int = 0
+    planned: int
+    unfinished: int = 0
+    regression: Regression | None = None
+    accepted: str | None = None
+    message: str = ""
+
+
+class Tokens(BaseModel):
+    planned: int = 0
+    prompt: int = 0
+    prefilled: int = 0
+    generated: int = 0
+
+
+class Versioned(BaseModel):
+    format: int = 1
+
+
+class RunRecord(Versioned):
+    complete: bool = False
+    """False if the run was stopped or killed, or a case was not run."""
+    provenance: Provenance
+    tokens: Tokens
+    plans: list[Plan]
+    cases: list[CaseRecord] = []
+    not_run: list[str] = []
+
+
+Stored = TypeVar("Stored", bound=Versioned)
+
+
+def read_versioned(path: Path, kind: type[Stored]) -> Stored:
+    text = read_text(path)
+    with reading(path):
+        if (found := Versioned.model_validate_json(text).format) != (known := kind.model_fields["format"].default):
+            raise InputError(f"{path} has format {found}, but this releasegate reads format {known}. Upgrade it.")
+        return kind.model_validate_json(text)
+
+
+def write_whole(path: Path, pieces: Iterable[str]) -> None:
+    """Replace `path` in one step, so that a fault midway leaves the old file."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("w", encoding="utf-8", newline="\n") as file:
+                file.writelines(pieces)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Could not write {path}: {error}. Free some space or choose another place.") from None
+
+
+def write_run(folder: Path, run: RunRecord, samples: Iterable[SampleRecord]) -> None:
+    write_whole(folder / SAMPLES_FILE, (sample.model_dump_json() + "\n" for sample in samples))
+    write_whole(folder / RUN_FILE, [run.model_dump_json(indent=2), "\n"])
+
+
+def read_run(folder: Path) -> tuple[RunRecord, list[SampleRecord]]:
+    run, path = read_versioned(folder / RUN_FILE, RunRecord), folder / SAMPLES_FILE
+    return run, [read_row(path, line, SampleRecord) for line in find_rows(path)]

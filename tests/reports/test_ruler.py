@@ -1,0 +1,44 @@
+import pytest
+
+from releasegate.reports.explain import headline
+from releasegate.reports.record import CaseRecord
+from releasegate.reports.ruler import Grid
+
+LENGTHS = [4096 << doubling for doubling in range(6)]
+
+
+def case(score, length=4096, task="mean"):
+    outcome = "error" if score is None else "passed" if score >= 85 else "failed"
+    figures = {"score": score, "low": score, "high": score, "threshold": 85, "samples": 500, "planned": 500}
+    return CaseRecord(id="", suite="ruler", task=task, length=length, tasks=[], outcome=outcome, **figures)
+
+
+def grid(*means):
+    return Grid.of([case(*pair) for pair in zip(means, LENGTHS, strict=False)], LENGTHS[: len(means)])
+
+
+def test_aggregates_match_a_published_row():
+    row = grid(96.6, 96.3, 95.2, 93.2, 87.0, 81.2)
+    assert [round(estimate.score, 1) for estimate in row.averages().values()] == [91.6, 89.0, 94.1]
+    assert row.effective_length() == "64k"
+
+
+@pytest.mark.parametrize(
+    ("means", "effective"),
+    [((80, 90), "under 4k"), ((90, 80, 90), "4k"), ((90, 90), "at least 8k"), ((None, 90), None)],
+)
+def test_effective_length_needs_every_shorter_length(means, effective):
+    assert grid(*means).effective_length() == effective
+
+
+def test_an_average_never_leaves_out_what_was_not_measured():
+    assert set(grid(90, None).averages().values()) == {None}
+
+
+def test_the_gap_between_single_needles_and_the_mean():
+    cases = [case(70), *(case(score, task=f"niah_single_{n}") for n, score in enumerate([100, 97, 94], 1))]
+    assert Grid.of(cases, [4096]).single_needle_gap(4096).score == 27
+
+
+def test_a_narrow_miss_shows_enough_digits():
+    assert headline(case(84.98), passed=False).startswith("mean at 4k: 84.980 [84.980, 84.980] < 85 ")

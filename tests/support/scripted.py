@@ -1,0 +1,53 @@
+"""An engine whose replies a test scripts, for faults and statistics."""
+
+import os
+import zlib
+from pathlib import Path
+
+from releasegate.fixtures.engines.base import Answer, Engine
+from releasegate.fixtures.model import Model
+from support.solver import solve
+
+
+def right(request):
+    return " ".join(solve(request.prompt.text)) + "."
+
+
+def chance(request, salt=""):
+    """A number from 0 to 1 that is fixed for each prompt."""
+    return zlib.crc32((request.prompt.digest + salt).encode()) / 2**32
+
+
+def note(event):
+    with Path("engine.log").open("a") as log:
+        log.write(f"{event}\n")
+
+
+class ScriptedEngine(Engine):
+    def __init__(self, reply, concurrency=1):
+        note(f"load {os.getpid()}")
+        self.reply, self.concurrency, self.waiting = reply, concurrency, []
+
+    def submit(self, request):
+        self.waiting.append(request)
+
+    def poll(self):
+        # Never in the order of asking, as with a real server.
+        request = self.waiting.pop(len(self.waiting) // 2)
+        reply = self.reply(request)
+        note(f"answer {request.id}")
+        self.prefilled += len(request.prompt.tokens)
+        self.generated += 1
+        yield request, Answer(reply, "end") if isinstance(reply, str) else reply
+
+    def cancel(self):
+        self.waiting.clear()
+
+
+def scripted_model(target, reply):
+    arguments = target.settings.engine_args
+    return Model(
+        lambda: ScriptedEngine(reply, arguments.get("concurrency", 1)),
+        name=target.engine,
+        identity=arguments.get("identity"),
+    )
