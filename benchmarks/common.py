@@ -1,0 +1,28 @@
+"""Running the gate as users do, and reading its record."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from releasegate.reports.record import read_run
+
+ROOT = Path(__file__).parents[1]
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# The benchmarks start the same servers as the tests.
+sys.path.append(str(ROOT / "tests"))
+
+
+def run_gate(tasks, *options):
+    """An exhaustive, uncached run of these tasks: its record, its samples, and the seconds that the process took."""
+    with tempfile.TemporaryDirectory() as folder:
+        config = Path(folder, "gate.toml")
+        config.write_text(f"exhaustive = true\ncache = 'off'\nout = '.'\n[ruler]\ntasks = {list(tasks)}")
+        command = [sys.executable, "-m", "pytest", "suites", "-m", "ruler", f"--gate-config={config}", *options]
+        started = time.monotonic()
+        result = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
+        seconds = time.monotonic() - started
+        if result.returncode > 1 or " error" in result.stdout.splitlines()[-1]:
+            sys.exit(result.stdout)
+        return *read_run(Path(folder)), seconds
