@@ -38,9 +38,8 @@ def agreement(model):
 
 def prefix_cache(model):
     run, _, _ = run_gate(["niah_single_2"], f"--gate-model={model}", "--gate-lengths=4k", "--gate-samples=40", *VLLM)
-    print(
-        f"vLLM read {1 - run.tokens.prefilled / run.tokens.prompt:.1%} of {run.tokens.prompt} prompt tokens from its cache"
-    )
+    cached = 1 - run.tokens.prefilled / run.tokens.prompt
+    print(f"vLLM read {cached:.1%} of {run.tokens.prompt} prompt tokens from its cache")
 
 
 MEASUREMENTS = {"agreement": agreement, "prefix-cache": prefix_cache}

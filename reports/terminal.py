@@ -27,7 +27,7 @@ def describe(provenance: Provenance) -> list[str]:
 
 def plan_lines(run: RunRecord) -> list[str]:
     samples = sum(plan.planned for plan in run.plans)
-    size = f"plan: {len(run.not_run)} cases, at most {samples:,} samples and {run.tokens.planned:,} tokens"
+    size = f"plan: {len(run.not_run)} case(s), at most {samples:,} samples and {run.tokens.planned:,} tokens"
     return [*describe(run.provenance), size]
 
 
