@@ -48,6 +48,5 @@ for fast in answered:
     same_text += text.startswith(fast.answer) if fast.finish == "settled" else text == fast.answer
 
 print(f"of {len(answered)} samples, {same_score} have the same score and {same_text} the same text up to the stop")
-print(
-    f"whole gate process {gate_seconds:.0f} s, generate alone {plain_seconds:.0f} s: {plain_seconds / gate_seconds:.2f}x"
-)
+ratio = plain_seconds / gate_seconds
+print(f"whole gate process {gate_seconds:.0f} s, generate alone {plain_seconds:.0f} s: {ratio:.2f}x")

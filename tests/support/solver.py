@@ -9,10 +9,10 @@ from importlib.resources import files
 
 def solve(text):
     """The answers to the prompt's last question."""
-    if asked := re.search(r"secret code \w+ for (.+) given in the passage above\?", text):
-        needles = re.findall(r"secret code \w+ for (\S+) is: ([\w-]+)\.", text)
+    if asked := re.search(r"secret code [a-z ]+? for (.+) given in the passage above\?", text):
+        needles = re.findall(r"secret code [a-z ]+? for (\S+) is: ([\w-]+)\.", text)
         return [value for key in re.split(r", (?:and )?", asked[1]) for found, value in needles if found == key]
-    if values := re.findall(r"holding the value (\d+)", text):
+    if values := re.findall(r"that is assigned the value (\d+)", text):
         held = {}
         for name, source in re.findall(r"^LET (\w+) = (?:LET )?(\w+)", text, re.MULTILINE):
             held[name] = held.get(source, source)
