@@ -9,8 +9,14 @@ _CONTROL = re.compile(r"[\x00-\x1f]")
 _NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*")
 
 
-def score_answer(metric: Metric, references: Sequence[str], answer: str) -> float:
+def score_answer(metric: Metric, references: Sequence[str], answer: str, rivals: Sequence[str] = ()) -> float:
     """Recall and any-of are RULER's: substrings, in any letter case, with no penalty for extra text."""
+    if metric.startswith("last_line"):
+        answer = answer.strip().rpartition("\n")[2]
+    if metric.endswith("exact"):
+        return float(answer.strip() in references)
+    if metric.endswith("contains"):
+        return float(_names_any(references, answer) and not _names_any(rivals, answer))
     if metric == "first_number":
         number = _NUMBER.search(answer)
         return float(number is not None and number[0].replace(",", "") in references)
@@ -19,10 +25,21 @@ def score_answer(metric: Metric, references: Sequence[str], answer: str) -> floa
     return float(any(found)) if metric == "any_of" else sum(found) / len(found)
 
 
-def is_settled(metric: Metric, references: Sequence[str], answer: str) -> bool:
+def is_settled(metric: Metric, references: Sequence[str], answer: str, rivals: Sequence[str] = ()) -> bool:
     """Whether no continuation of `answer` can change its score."""
+    if metric.startswith("last_line"):
+        return False
+    if metric == "exact":
+        return not any(reference.startswith(answer.strip().rstrip("\ufffd")) for reference in references)
+    if metric == "contains":
+        # A name at the very end may be the start of a longer word, so a letter that no name has is added.
+        return _names_any(rivals or references, answer.rstrip("\ufffd") + "\u02b0")
     if metric == "first_number":
         number = _NUMBER.search(answer)
         return number is not None and not re.fullmatch(r"(,[0-9]{0,2})?", answer[number.end() :])
     # Half a character, or a capital sigma (whose lower case depends on what follows), can still change.
     return not answer.endswith(("\ufffd", "\u03a3")) and score_answer(metric, references, answer) == 1
+
+
+def _names_any(names: Sequence[str], text: str) -> bool:
+    return any(name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)

@@ -23,13 +23,15 @@ class Grader:
         if self.format.thinking.budget and self.format.thinking.end not in text:
             return False
         final = self._final_answer(text)
-        return final is not None and metrics.is_settled(self.sample.metric, self.sample.references, final)
+        return final is not None and metrics.is_settled(
+            self.sample.metric, self.sample.references, final, self.sample.rivals
+        )
 
     def grade(self, text: str, out_of_budget: bool) -> Grade:
         thinking, final = self.format.thinking, self._final_answer(text)
         if final is None or (thinking.budget and out_of_budget and thinking.end not in text):
             return Grade(0, unfinished=True)
-        score = metrics.score_answer(self.sample.metric, self.sample.references, final)
+        score = metrics.score_answer(self.sample.metric, self.sample.references, final, self.sample.rivals)
         crowded_out = out_of_budget and final != text and self._tokens(final) < self.sample.budget - thinking.budget
         return Grade(score, unfinished=crowded_out and score < 1)
 

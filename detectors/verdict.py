@@ -1,5 +1,6 @@
 """A case's verdict, against a threshold or sample by sample against a baseline."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,6 +29,8 @@ class Criterion:
     """An earlier run's scores on the same samples. Testing the differences removes the noise that both share."""
     exhaustive: bool = False
     """Wait for every planned round, and give the exact verdict."""
+    reduce: Callable[[Scores], Scores] | None = None
+    """Turns an exhaustive plan's scores into those whose mean counts."""
 
     def decide(self, scores: Scores) -> Decision | None:
         if not self.exhaustive:
@@ -65,6 +68,8 @@ class Criterion:
         return 0 if self.paired_with is None else float(self.paired_with.mean())
 
     def _tested(self, scores: Scores) -> Scores:
+        if self.reduce:
+            return self.reduce(scores)
         return scores if self.paired_with is None else (scores - self.paired_with[: len(scores)] + 1) / 2
 
     def _as_score(self, value: float) -> float:

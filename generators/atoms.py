@@ -1,13 +1,14 @@
 """Seeded draws of keys, values and words."""
 
+import re
 import string
 import uuid
 from collections.abc import Callable, Iterator
 from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 from random import Random
 from typing import Literal, TypeVar
-
-from wonderwords import RandomWord
 
 AtomType = Literal["words", "numbers", "uuids"]
 T = TypeVar("T")
@@ -52,7 +53,10 @@ def letter_codes(rng: Random, letters: int, alphabet: str = string.ascii_upperca
 @cache
 def english(*parts_of_speech: str) -> list[str]:
     """Plain lower-case words: an entry with a space or a hyphen would blur where a key or a list item ends."""
-    return sorted(RandomWord(enhanced_prefixes=False).filter(include_categories=list(parts_of_speech), regex="[a-z]+"))
+    # Read as data: importing the package decodes its lists in the locale's encoding, which can fail.
+    lists = (distribution("wonderwords").locate_file(f"wonderwords/assets/{part}list.txt") for part in parts_of_speech)
+    lines = (line.strip() for path in lists for line in Path(str(path)).read_text(encoding="utf-8").splitlines())
+    return sorted({word for word in lines if re.fullmatch("[a-z]+", word)})
 
 
 def invented_word(number: int) -> str:

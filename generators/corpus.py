@@ -3,10 +3,12 @@
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import cycle
+from random import Random
 
+_EXCERPT_CHARACTERS = 1000
 _SENTENCE_END = re.compile(r"""[.!?]["'\u201d\u2019)\]]* (?=["'\u201c\u2018(\[]*[A-Z])""")
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Prof|vs|[A-HJ-Z])\. $")
 
@@ -19,6 +21,17 @@ def split_sentences(text: str) -> Iterable[str]:
             start = end
     if text[start:]:
         yield text[start:]
+
+
+def cut_excerpts(sentences: Iterable[str]) -> Iterator[list[str]]:
+    excerpt: list[str] = []
+    for sentence in sentences:
+        excerpt.append(sentence)
+        if sum(map(len, excerpt)) >= _EXCERPT_CHARACTERS:
+            yield excerpt
+            excerpt = []
+    if excerpt:
+        yield excerpt
 
 
 class Prose:
@@ -63,6 +76,10 @@ class Corpus(ABC):
     """One data source. Each part is read when a task first needs it, and never from another source."""
 
     name: str
+
+    @abstractmethod
+    def excerpts(self, rng: Random) -> Iterator[list[str]]:
+        """Endless short runs of sentences, in random order."""
 
     @property
     @abstractmethod

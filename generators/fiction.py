@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
@@ -28,13 +28,20 @@ def _capitalized(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def essays() -> Prose:
-    grammar, rng = tomllib.loads(builtin_text("prose.toml")), seeded("essays")
+@cache
+def _essay_grammar() -> dict[str, list[str]]:
+    return tomllib.loads(builtin_text("prose.toml"))
 
+
+def essay_sentences(rng: Random) -> Iterator[str]:
     def lookup(symbol: str) -> str:
-        return _expand(rng.choice(grammar[symbol]), lookup)
+        return _expand(rng.choice(_essay_grammar()[symbol]), lookup)
 
-    return Prose((_capitalized(lookup("sentence")) for _ in count()), digest(repr(grammar)))
+    return (_capitalized(lookup("sentence")) for _ in count())
+
+
+def essays() -> Prose:
+    return Prose(essay_sentences(seeded("essays")), digest(repr(_essay_grammar())))
 
 
 @cache

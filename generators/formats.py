@@ -1,14 +1,18 @@
 """Essays, SQuAD and HotpotQA in their published formats."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
-from releasegate.generators.corpus import Prose, Question, QuestionSet, split_sentences
+from releasegate.generators.corpus import Prose, Question, QuestionSet, cut_excerpts, split_sentences
 from releasegate.generators.inputs import InputError, digest, read_text, reading
 from releasegate.generators.wording import Words
+
+_HEADING = re.compile(r"^[ \t]*(?:(?:Chapter|Part|Book|Volume) [\dIVXLC]+\b.{0,80}|[^a-z\n]{0,80})$", re.MULTILINE)
+_LONGEST_SENTENCE = 600
 
 
 class _Text(BaseModel):
@@ -41,10 +45,20 @@ class _HotpotQuestion(BaseModel):
     context: list[tuple[str, list[str]]]
 
 
-def read_prose(paths: Sequence[Path]) -> Prose:
+def read_texts(paths: Sequence[Path]) -> list[str]:
     texts = [text for path in paths for text in _read_texts(path)]
     if not any(text.strip() for text in texts):
         raise InputError(f"{paths[0]} holds no text. Give essays or books to hide the needles in.")
+    return texts
+
+
+def as_excerpts(texts: Sequence[str]) -> list[list[str]]:
+    """Without headings, and without sentences too long to leave a choice of depths."""
+    books = (split_sentences(_HEADING.sub("", text)) for text in texts)
+    return [excerpt for book in books for excerpt in cut_excerpts(s for s in book if len(s) <= _LONGEST_SENTENCE)]
+
+
+def as_prose(texts: Sequence[str]) -> Prose:
     return Prose(chain.from_iterable(map(split_sentences, texts)), digest(*(" ".join(text.split()) for text in texts)))
 
 

@@ -1,6 +1,6 @@
 """What a generator hands on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from releasegate.generators.inputs import digest
 
-Metric = Literal["recall", "any_of", "first_number"]
+NameMetric = Literal["contains", "exact", "last_line_contains", "last_line_exact"]
+Metric = Literal["recall", "any_of", "first_number"] | NameMetric
 Tokens = NDArray[np.int32]
 
 
@@ -42,10 +43,17 @@ class Sample:
     """The most tokens that the model may generate."""
     depth: float | None = None
     """Where the one place that holds the answer lies in the context, from 0 to 1."""
+    rivals: tuple[str, ...] = ()
+    """Other candidates. Under a `NameMetric`, an answer that names one is wrong."""
+    traits: dict[str, str] = field(default_factory=dict)
+    """What reports may split the scores by."""
 
 
 class Samples(Protocol):
-    """The fixed plan of one task at one length, in random order."""
+    """The fixed plan of one task at one length, in random order.
+
+    A plan may also have `sharing_order`: its indices in the order that an exhaustive run should ask for them.
+    """
 
     @property
     def task(self) -> str: ...

@@ -1,15 +1,17 @@
 """The three data sources: built in, published, or a folder."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from random import Random
 
 import platformdirs
 from filelock import FileLock
 
 from releasegate.generators import fiction, formats
-from releasegate.generators.corpus import Corpus, Prose, QuestionSet
+from releasegate.generators.corpus import Corpus, Prose, QuestionSet, cut_excerpts
 from releasegate.generators.inputs import InputError
 
 
@@ -44,6 +46,9 @@ PUBLISHED = {
 class BuiltinCorpus(Corpus):
     name = "builtin"
 
+    def excerpts(self, rng: Random) -> Iterator[list[str]]:
+        return cut_excerpts(fiction.essay_sentences(rng))
+
     @cached_property
     def prose(self) -> Prose:
         return fiction.essays()
@@ -61,9 +66,23 @@ class _FileCorpus(Corpus):
     @abstractmethod
     def files(self, part: str) -> list[Path]: ...
 
+    def excerpts(self, rng: Random) -> Iterator[list[str]]:
+        while True:
+            yield from rng.sample(self._excerpts, len(self._excerpts))
+
     @cached_property
     def prose(self) -> Prose:
-        return formats.read_prose(self.files("prose"))
+        return formats.as_prose(self._texts)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return formats.read_texts(self.files("prose"))
+
+    @cached_property
+    def _excerpts(self) -> list[list[str]]:
+        if not (excerpts := formats.as_excerpts(self._texts)):
+            raise InputError(f"The prose of {self.name} has only headings and very long sentences. Give running text.")
+        return excerpts
 
     @cached_property
     def one_hop(self) -> QuestionSet:

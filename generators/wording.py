@@ -14,7 +14,7 @@ from releasegate.generators.inputs import Strict, read_text, reading
 _CREDITS = {"source", "license", "copyright", "citation", "notes"}
 
 
-def _slots(*required: str, optional: tuple[str, ...] = ()) -> AfterValidator:
+def slots(*required: str, optional: tuple[str, ...] = ()) -> AfterValidator:
     def check(text: str) -> str:
         found = [name for _, name, _, _ in Formatter().parse(text) if name is not None]
         if unknown := set(found) - {*required, *optional}:
@@ -29,11 +29,11 @@ def _slots(*required: str, optional: tuple[str, ...] = ()) -> AfterValidator:
 
 
 Words = Annotated[str, Field(pattern=r"\S")]
-_QueryTemplate = Annotated[str, _slots("context", "query")]
-_QueryPrefix = Annotated[str, _slots(optional=("query",))]
-_NiahTemplate = Annotated[str, _slots("context", "query", optional=("type_needle_v",))]
-_NiahPrefix = Annotated[str, _slots(optional=("query", "type_needle_v"))]
-_Assignment = Annotated[str, _slots("name", "value")]
+_QueryTemplate = Annotated[str, slots("context", "query")]
+_QueryPrefix = Annotated[str, slots(optional=("query",))]
+_NiahTemplate = Annotated[str, slots("context", "query", optional=("type_needle_v",))]
+_NiahPrefix = Annotated[str, slots(optional=("query", "type_needle_v"))]
+_Assignment = Annotated[str, slots("name", "value")]
 
 
 class _Section(Strict):
@@ -50,28 +50,28 @@ class NiahWording(_Section):
     answer_prefix: _NiahPrefix
     template_singular: _NiahTemplate
     answer_prefix_singular: _NiahPrefix
-    needle: Annotated[str, _slots("key", "value", optional=("type_needle_v",))]
+    needle: Annotated[str, slots("key", "value", optional=("type_needle_v",))]
     value_noun: dict[AtomType, _Noun]
     query_separator: str
     query_last_separator: str
 
 
 class VtWording(_Section):
-    template: Annotated[str, _slots("context", "query", optional=("num_v",))]
-    answer_prefix: Annotated[str, _slots(optional=("query", "num_v"))]
+    template: Annotated[str, slots("context", "query", optional=("num_v",))]
+    answer_prefix: Annotated[str, slots(optional=("query", "num_v"))]
     first_statement: _Assignment
-    hop_statement: Annotated[str, _slots("name", "previous")]
+    hop_statement: Annotated[str, slots("name", "previous")]
 
 
 class CweWording(_Section):
-    template: Annotated[str, _slots("context", optional=("count",))]
-    answer_prefix: Annotated[str, _slots(optional=("count",))]
-    item: Annotated[str, _slots("word", optional=("i",))]
+    template: Annotated[str, slots("context", optional=("count",))]
+    answer_prefix: Annotated[str, slots(optional=("count",))]
+    item: Annotated[str, slots("word", optional=("i",))]
 
 
 class FweWording(_Section):
-    template: Annotated[str, _slots("context")]
-    answer_prefix: Annotated[str, _slots()]
+    template: Annotated[str, slots("context")]
+    answer_prefix: Annotated[str, slots()]
     noise_word: Words
 
 
@@ -81,7 +81,7 @@ class QueryWording(_Section):
 
 
 class QaWording(QueryWording):
-    document_header: Annotated[str, _slots(optional=("i",))]
+    document_header: Annotated[str, slots(optional=("i",))]
     document_separator: str
 
 

@@ -122,7 +122,7 @@ class Baseline(Versioned):
         return Reference(scores, [plan.hashes for plan in stored] if paired else None)
 
     def _matching(self, plan: Plan) -> ScoredPlan:
-        label = case_label(plan.task, plan.length)
+        label = case_label(*plan.key)
         stored = next((candidate for candidate in self.plans if candidate.key == plan.key), None)
         if stored is None:
             raise InputError(f"The baseline has no {label}. Record one that has, or leave the case out.")

@@ -9,21 +9,21 @@ _EXAMPLES = 3
 _SHOWN_CHARACTERS = 200
 
 
-def case_label(task: str, length: int) -> str:
-    return f"{task} at {length_label(length)}"
+def case_label(suite: str, task: str, length: int) -> str:
+    return f"{task} at {length_label(length, suite)}"
 
 
 def headline(case: CaseRecord, passed: bool) -> str:
     assert case.score is not None
     assert case.low is not None
     assert case.high is not None
-    label, sign = case_label(case.task, case.length), ">=" if passed else "<"
+    label, sign = case_label(case.suite, case.task, case.length), ">=" if passed else "<"
     count = f"after {case.samples} of {case.planned} samples"
     origin, style = (case.regression.baseline, "+") if case.regression else (0, "")
     # A narrow miss must not read "85.0 < 85".
     digits = 1 if passed or case.threshold - case.score > 0.05 else 3
     score, low, high = (f"{value - origin:{style}.{digits}f}" for value in (case.score, case.low, case.high))
-    figures = f"{score} [{low}, {high}] {sign} {round(case.threshold - origin, 6):g} {count}"
+    figures = f"{score} [{low}, {high}] {sign} {round(case.threshold - origin, 3):g} {count}"
     if not (regression := case.regression):
         return f"{label}: {figures}"
     pairing = f"{regression.lost} lost, {regression.gained} gained"
@@ -34,6 +34,8 @@ def headline(case: CaseRecord, passed: bool) -> str:
 
 def explain(case: CaseRecord, passed: bool, wrong: Sequence[SampleRecord]) -> str:
     lines = [headline(case, passed)]
+    if case.base is not None:
+        lines[0] += f" (base {case.base:.1f})"
     if case.unfinished:
         lines.append(f"{case.unfinished} samples ran out of budget while thinking.")
     if not passed:

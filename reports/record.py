@@ -22,6 +22,8 @@ class Provenance(BaseModel):
     data: str
     wording: str
     seed: int
+    needles: str | None = None
+    """NoLiMa's needle set and variant, if that suite ran."""
     prompt_format: str
     """Identifies the tokenizer and the chat template."""
     prompt_style: str
@@ -58,6 +60,7 @@ class SampleRecord(BaseModel):
     finish: str
     score: float
     unfinished: bool
+    traits: dict[str, str] = {}
 
     @property
     def plan_key(self) -> tuple[str, str, int]:
@@ -86,6 +89,8 @@ class CaseRecord(BaseModel):
     samples: int = 0
     planned: int
     unfinished: int = 0
+    base: float | None = None
+    """The score that the threshold is a share of."""
     regression: Regression | None = None
     accepted: str | None = None
     message: str = ""

@@ -7,8 +7,10 @@ from tabulate import tabulate
 
 from releasegate.detectors.verdict import Estimate
 from releasegate.generators.lengths import length_label
-from releasegate.reports.record import CaseRecord, Provenance, RunRecord
-from releasegate.reports.ruler import CATEGORIES, Grid, estimate_of
+from releasegate.generators.nolima.samples import BASE
+from releasegate.reports import nolima, ruler
+from releasegate.reports.grid import Grid, estimate_of
+from releasegate.reports.record import CaseRecord, Provenance, RunRecord, SampleRecord
 
 MARKS = {"passed": "pass", "failed": "FAIL", "xfailed": "xfail", "error": "ERROR"}
 _LABEL_WIDTH, _CELL_WIDTH = 22, 31
@@ -21,27 +23,34 @@ def describe(provenance: Provenance) -> list[str]:
         f"data: {provenance.data}; wording: {provenance.wording}; seed: {provenance.seed}; {provenance.prompt_style}",
         "Only official prompts (--gate-replay) give figures comparable with a leaderboard.",
     ]
+    if provenance.needles:
+        lines.insert(2, f"needles: {provenance.needles}")
     demo = ["DEMO: a small model with its failures accepted. Gate your own with --gate-model=NAME."]
     return demo + lines if provenance.demo else lines
 
 
 def plan_lines(run: RunRecord) -> list[str]:
     samples = sum(plan.planned for plan in run.plans)
-    size = f"plan: {len(run.not_run)} case(s), at most {samples:,} samples and {run.tokens.planned:,} tokens"
+    size = f"plan: {len(run.not_run)} case(s), at most {samples:,} samples of about {run.tokens.planned:,} tokens"
     return [*describe(run.provenance), size]
 
 
-def summary_lines(run: RunRecord, width: int) -> list[str]:
+def summary_lines(run: RunRecord, samples: Sequence[SampleRecord], width: int) -> list[str]:
     lines = []
     for suite in dict.fromkeys(case.suite for case in run.cases):
-        lengths = [plan.length for plan in run.plans if plan.suite == suite]
-        cases = [case for case in run.cases if case.suite == suite]
+        lengths = [plan.length for plan in run.plans if plan.suite == suite and plan.task != BASE]
+        cases = [case for case in run.cases if case.suite == suite and case.task != BASE]
         if absolute := [case for case in cases if not case.regression]:
             grid = Grid.of(absolute, lengths)
-            lines += _table(suite, grid, _ruler_rows(grid) if suite == "ruler" else [], width)
-            lines += _ruler_totals(grid, run.provenance.window) if suite == "ruler" else []
+            rows, totals = [], []
+            if suite == "ruler":
+                rows, totals = _ruler_rows(grid), _ruler_totals(grid, run.provenance.window)
+            elif bases := [case.base for case in absolute if case.base is not None]:
+                rows, totals = _nolima_parts(nolima.Curve(grid, bases[0]), samples)
+            lines += _table(suite, suite, grid, rows, width) + totals
         if regressions := [case for case in cases if case.regression]:
-            lines += _table(f"{suite}: change", Grid.of(regressions, lengths), [], width)
+            lines += _table(suite, f"{suite}: change", Grid.of(regressions, lengths), [], width)
+    lines += [f"{BASE}{': change' if case.regression else ''}: {cell(case)}" for case in run.cases if case.task == BASE]
     tokens, counts = run.tokens, Counter(case.outcome for case in run.cases)
     return [
         *lines,
@@ -70,23 +79,40 @@ def cell(case: CaseRecord | None) -> str:
 
 
 def _ruler_rows(grid: Grid) -> list[list[str]]:
-    rows = [[name, *(shown(grid.group(tasks, n)) for n in grid.lengths)] for name, tasks in CATEGORIES.items()]
-    rows.append(["single needle - mean", *(shown(grid.single_needle_gap(n), "+") for n in grid.lengths)])
+    rows = [[name, *(shown(grid.group(tasks, n)) for n in grid.lengths)] for name, tasks in ruler.CATEGORIES.items()]
+    rows.append(["single needle - mean", *(shown(ruler.single_needle_gap(grid, n), "+") for n in grid.lengths)])
     return [row for row in rows if set(row[1:]) != {"-"}]
 
 
 def _ruler_totals(grid: Grid, window: int | None) -> list[str]:
-    if (effective := grid.effective_length()) is None:
+    if (effective := ruler.effective_length(grid)) is None:
         return ["No averages or effective length: they need the mean of all 13 tasks."]
     return [
-        "; ".join(f"{name} {shown(estimate)}" for name, estimate in grid.averages().items()),
+        "; ".join(f"{name} {shown(estimate)}" for name, estimate in ruler.averages(grid).items()),
         f"effective length: {effective}; claimed: {length_label(window) if window else 'unknown'}",
     ]
 
 
-def _table(title: str, grid: Grid, totals: Sequence[list[str]], width: int) -> list[str]:
+def _nolima_parts(curve: nolima.Curve, samples: Sequence[SampleRecord]) -> tuple[list[list[str]], list[str]]:
+    lengths = curve.grid.lengths
+    rows = [["degradation, %", *(shown(curve.degradation(length)) for length in lengths)]]
+    columns = [nolima.splits(curve.grid, samples, length) for length in lengths]
+    for name in sorted({name for column in columns for name in column}):
+        rows.append(
+            [name, *(f"{shown(column[name][0])} n={column[name][1]}" if name in column else "-" for column in columns)]
+        )
+    reaches = f"effective length (85%): {curve.reach(nolima.EFFECTIVE_SHARE)}; 50% limit: {curve.reach(0.5)}"
+    return rows, [f"base {curve.base:.1f}; {reaches}"]
+
+
+def _table(suite: str, title: str, grid: Grid, totals: Sequence[list[str]], width: int) -> list[str]:
     rows = [[task, *(cell(grid.cases.get((task, length))) for length in grid.lengths)] for task in grid.tasks]
-    rows = [[title, *map(length_label, grid.lengths)], *rows, *([[""]] if totals else []), *totals]
+    rows = [
+        [title, *(length_label(length, suite) for length in grid.lengths)],
+        *rows,
+        *([[""]] if totals else []),
+        *totals,
+    ]
     lines, columns = [], max(1, (width - _LABEL_WIDTH) // _CELL_WIDTH)
     for start in range(1, len(grid.lengths) + 1, columns):
         part = [[row[0], *row[start : start + columns]] for row in rows]

@@ -24,12 +24,15 @@ def test_scores(metric, references, answer, score):
 
 @settings(max_examples=500)
 @given(
-    st.sampled_from(["recall", "any_of", "first_number"]), st.text("12, a", max_size=6), st.text("12, a", max_size=4)
+    st.sampled_from(["recall", "any_of", "first_number", "contains", "exact", "last_line_contains"]),
+    st.sampled_from([[], ["2"]]),
+    st.text("12, a", max_size=6),
+    st.text("12, a", max_size=4),
 )
-def test_no_continuation_changes_a_settled_score(metric, answer, more):
+def test_no_continuation_changes_a_settled_score(metric, rivals, answer, more):
     references = ["1", "12"]
-    changed = score_answer(metric, references, answer + more) != score_answer(metric, references, answer)
-    assert not (changed and is_settled(metric, references, answer))
+    scores = {score_answer(metric, references, text, rivals) for text in (answer, answer + more)}
+    assert len(scores) == 1 or not is_settled(metric, references, answer, rivals)
 
 
 def test_a_score_settles_as_soon_as_it_can():

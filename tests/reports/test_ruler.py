@@ -1,8 +1,9 @@
 import pytest
 
 from releasegate.reports.explain import headline
+from releasegate.reports.grid import Grid
 from releasegate.reports.record import CaseRecord
-from releasegate.reports.ruler import Grid
+from releasegate.reports.ruler import averages, effective_length, single_needle_gap
 
 LENGTHS = [4096 << doubling for doubling in range(6)]
 
@@ -19,8 +20,8 @@ def grid(*means):
 
 def test_aggregates_match_a_published_row():
     row = grid(96.6, 96.3, 95.2, 93.2, 87.0, 81.2)
-    assert [round(estimate.score, 1) for estimate in row.averages().values()] == [91.6, 89.0, 94.1]
-    assert row.effective_length() == "64k"
+    assert [round(estimate.score, 1) for estimate in averages(row).values()] == [91.6, 89.0, 94.1]
+    assert effective_length(row) == "64k"
 
 
 @pytest.mark.parametrize(
@@ -28,16 +29,16 @@ def test_aggregates_match_a_published_row():
     [((80, 90), "under 4k"), ((90, 80, 90), "4k"), ((90, 90), "at least 8k"), ((None, 90), None)],
 )
 def test_effective_length_needs_every_shorter_length(means, effective):
-    assert grid(*means).effective_length() == effective
+    assert effective_length(grid(*means)) == effective
 
 
 def test_an_average_never_leaves_out_what_was_not_measured():
-    assert set(grid(90, None).averages().values()) == {None}
+    assert set(averages(grid(90, None)).values()) == {None}
 
 
 def test_the_gap_between_single_needles_and_the_mean():
     cases = [case(70), *(case(score, task=f"niah_single_{n}") for n, score in enumerate([100, 97, 94], 1))]
-    assert Grid.of(cases, [4096]).single_needle_gap(4096).score == 27
+    assert single_needle_gap(Grid.of(cases, [4096]), 4096).score == 27
 
 
 def test_a_narrow_miss_shows_enough_digits():

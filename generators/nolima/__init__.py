@@ -1,0 +1,1 @@
+"""NoLiMa: retrieval when the question and the needle share no words."""
