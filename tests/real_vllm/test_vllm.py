@@ -76,9 +76,9 @@ def test_in_process_it_applies_an_adapter_and_refuses_what_it_cannot_hold(gate, 
 
 
 def test_a_server_agrees(gate, server):
-    run = gate.run(*server)
-    assert run.record["tokens"]["prefilled"] < run.record["tokens"]["prompt"]
-    assert_agrees_with_transformers(gate, run)
+    assert_agrees_with_transformers(gate, gate.run(*server))
+    again = gate.run(*server, "--gate-engine-arg=stream=false", "-k", "single").record["tokens"]
+    assert again["prefilled"] < again["prompt"] / 4
 
 
 def test_a_chat_server_that_continues_the_turn_agrees(gate, server):
