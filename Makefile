@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/pytest suites -m ruler --gate-config=examples/demo.toml --junitxml=junit.xml
 
 test: .venv/installed
-	$(BIN)/pytest tests --ignore=tests/real_vllm
+	$(BIN)/pytest tests
 
 test-engines: .venv-vllm/installed
 	.venv-vllm/bin/pytest tests/real_vllm
