@@ -1,5 +1,6 @@
 """RULER's tasks, and the samples of one task at one length."""
 
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
@@ -63,7 +64,7 @@ class RulerSamples:
 
     @cached_property
     def inputs(self) -> dict[str, str]:
-        wording = self.wording.model_dump_json(include={"noise_sentence", self.settings.kind})
+        wording = json.dumps(self.wording.model_dump(include={"noise_sentence", self.settings.kind}), sort_keys=True)
         return {
             "seed": str(self.seed),
             "data": self.settings.data_digest(self.corpus)[:12],

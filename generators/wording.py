@@ -28,7 +28,13 @@ def slots(*required: str, optional: tuple[str, ...] = ()) -> AfterValidator:
     return AfterValidator(check)
 
 
-Words = Annotated[str, Field(pattern=r"\S")]
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("this is empty; give it a text")
+    return text
+
+
+Words = Annotated[str, AfterValidator(_not_blank)]
 _QueryTemplate = Annotated[str, slots("context", "query")]
 _QueryPrefix = Annotated[str, slots(optional=("query",))]
 _NiahTemplate = Annotated[str, slots("context", "query", optional=("type_needle_v",))]

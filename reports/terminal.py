@@ -13,7 +13,7 @@ from releasegate.reports.grid import Grid, estimate_of
 from releasegate.reports.record import CaseRecord, Provenance, RunRecord, SampleRecord
 
 MARKS = {"passed": "pass", "failed": "FAIL", "xfailed": "xfail", "error": "ERROR"}
-_LABEL_WIDTH, _CELL_WIDTH = 22, 31
+_LABEL_WIDTH, _CELL_WIDTH = 20, 28
 
 
 def describe(provenance: Provenance) -> list[str]:

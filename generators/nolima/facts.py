@@ -13,7 +13,7 @@ from typing import Any
 from releasegate.generators.atoms import seeded
 from releasegate.generators.corpus import Corpus
 from releasegate.generators.inputs import InputError, read_text, reading
-from releasegate.generators.nolima.needles import NAME_SLOT, NeedleEntry, NeedleTest, builtin_data
+from releasegate.generators.nolima.needles import NAME_SLOT, NeedleEntry, NeedleTest, builtin_data, composed
 from releasegate.generators.nolima.overlap import OVERLAP_LIMIT, Conflicts, overlap, stems
 
 _COLUMNS = ("fact", "question", "answer")
@@ -97,7 +97,7 @@ def _fact(path: Path, place: str, row: Any) -> Fact:
         if not (isinstance(value := cells.get(column), str) and 0 < len(value.strip()) <= _MOST_CHARACTERS):
             wanted = f"a text of 1 to {_MOST_CHARACTERS} characters"
             raise InputError(f"{path}, {place}: the {column} must be {wanted}, not {value!r:.60}.")
-    return Fact(place, *(" ".join(cells[column].split()) for column in _COLUMNS))
+    return Fact(place, *(composed(" ".join(cells[column].split())) for column in _COLUMNS))
 
 
 def needle_entries(facts: list[Fact]) -> list[NeedleEntry]:

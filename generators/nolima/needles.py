@@ -2,19 +2,29 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
 
 from releasegate.generators.inputs import InputError, read_text, reading
 from releasegate.generators.wording import Words, builtin_text, slots
 
 NAME_SLOT = "{CHAR}"
 DIRECT = "direct"
+
+
+def composed(text: str) -> str:
+    """Accents as models write them. A file from macOS may hold them decomposed, and its answers would never match."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+_Text = Annotated[str, AfterValidator(composed)]
+_Phrase = Annotated[Words, AfterValidator(composed)]
 
 
 @dataclass(frozen=True)
@@ -36,8 +46,10 @@ class Needle:
 
 class NeedleTest(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    input_args: list[str] = []
-    gold_answers: Annotated[list[Words], BeforeValidator(lambda v: v if isinstance(v, list) else [v] if v else [])] = []
+    input_args: list[_Text] = []
+    gold_answers: Annotated[
+        list[_Phrase], BeforeValidator(lambda v: v if isinstance(v, list) else [v] if v else [])
+    ] = []
 
 
 class NeedleEntry(BaseModel):
@@ -46,13 +58,13 @@ class NeedleEntry(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
     id: str
     system_prompt: str | None = ""
-    needle: Words
-    questions: dict[str, Words] = Field(min_length=1)
+    needle: _Phrase
+    questions: dict[str, _Phrase] = Field(min_length=1)
     tests: dict[str, NeedleTest] = Field(min_length=1)
-    character_set: list[Words] = []
-    distractors: dict[str, str] = {}
+    character_set: list[_Phrase] = []
+    distractors: dict[str, _Text] = {}
     task_template: Annotated[str, slots("haystack", "question")] | None = None
-    conflicts: list[Words] = []
+    conflicts: list[_Phrase] = []
 
     def needles(self) -> Iterator[Needle]:
         for test_id, test in self.tests.items():

@@ -155,7 +155,7 @@ OFFICIAL_FORMAT = [
         "system_prompt": "",
         "needle": "The vault opens with {1}.",
         "questions": {"onehop": "What unlocks the strongroom?"},
-        "tests": {"T1": {"input_args": ["tangerine"], "gold_answers": "tangerine"}},
+        "tests": {"T1": {"input_args": ["cre\u0300me"], "gold_answers": "cre\u0300me"}},
     },
 ]
 
@@ -174,7 +174,7 @@ def test_the_official_format_loads_as_it_is(tmp_path, tokenizer):
     assert (two_slots.traits["order"], two_slots.traits["hops"], given_answer.references) == (
         "inverted",
         "twohop",
-        ("tangerine",),
+        ("cr\u00e8me",),
     )
     path.write_text(json.dumps(OFFICIAL_FORMAT).replace("{4}", "{5}"))
     with pytest.raises(InputError, match=r"0901Inv_T1 uses \{5\}"):
