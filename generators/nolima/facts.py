@@ -41,7 +41,7 @@ class Fact:
 
 def read_facts(path: Path) -> list[Fact]:
     with reading(path):
-        facts = list(dict.fromkeys(_fact(path, place, row) for place, row in islice(_rows(path), _MOST_FACTS + 1)))
+        facts = [_fact(path, place, row) for place, row in islice(_rows(path), _MOST_FACTS + 1)]
     if not 0 < len(facts) <= _MOST_FACTS:
         raise InputError(f"{path} must hold from 1 to {_MOST_FACTS:,} facts, but has {'more' if facts else 'none'}.")
     return facts

@@ -88,7 +88,7 @@ class Haystack:
                 )
             if kept:
                 # The shortest window needs a bystander too.
-                places = [rng.randint(0, len(kept)), *([] if number - empty > 1 else [0])]
+                places = [rng.randint(0, len(kept)), *([] if number > 1 else [0])]
                 for place, bystander in zip(places, self._bystanders(rng), strict=False):
                     sentences.insert(place, bystander)
             for place, (sentence, name) in enumerate(sentences):
