@@ -22,6 +22,12 @@ _TEMPLATE_DATE = datetime(2025, 1, 1)
 _TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
+def opening_tokens(tokenizer: Any) -> list[int]:
+    """The BOS token, if this tokenizer starts a text with one."""
+    bos = [tokenizer.bos_token_id]
+    return bos if tokenizer.encode("a")[:1] == bos else []
+
+
 class Thinking(Strict):
     """How a reasoning model marks its trace, and the tokens reserved for it."""
 
@@ -89,8 +95,7 @@ class PromptFormat:
 
     @cached_property
     def _bos(self) -> list[int]:
-        bos = [self.tokenizer.bos_token_id]
-        return bos if self.tokenizer.encode("a")[:1] == bos else []
+        return opening_tokens(self.tokenizer)
 
     @cached_property
     def _template(self) -> str:

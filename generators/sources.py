@@ -2,25 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from random import Random
 
-import platformdirs
-from filelock import FileLock
-
 from releasegate.generators import fiction, formats
 from releasegate.generators.corpus import Corpus, Prose, QuestionSet, cut_excerpts
+from releasegate.generators.downloads import Download
 from releasegate.generators.inputs import InputError
-
-
-@dataclass(frozen=True)
-class Download:
-    name: str
-    url: str
-    sha256: str
-
 
 PUBLISHED = {
     "prose": Download(
@@ -118,17 +107,7 @@ class PublishedCorpus(_FileCorpus):
     name = "published"
 
     def files(self, part: str) -> list[Path]:
-        import pooch
-
-        download, folder = PUBLISHED[part], platformdirs.user_cache_path("releasegate") / "data"
-        try:
-            with FileLock(folder / f"{download.name}.lock"):
-                return [Path(pooch.retrieve(download.url, f"sha256:{download.sha256}", download.name, folder))]
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"Could not download {download.url}: {error}. "
-                f"Copy the file to {folder / download.name}, or pass --gate-data=FOLDER or --gate-data=builtin."
-            ) from None
+        return [PUBLISHED[part].fetch("--gate-data=FOLDER or --gate-data=builtin")]
 
 
 def open_corpus(source: str) -> Corpus:

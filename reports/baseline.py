@@ -71,6 +71,10 @@ class Reference:
     def paired_scores(self) -> Scores | None:
         return None if self.hashes is None else self.scores
 
+    @property
+    def unchanged(self) -> Regression:
+        return self.regression(self.scores)
+
     def changes(self, scores: Scores) -> Scores:
         """Each sample's change of score; none if the samples are not the same."""
         return np.zeros_like(scores) if self.hashes is None else np.round(scores - self.scores[: len(scores)], 6)
@@ -111,17 +115,19 @@ class Baseline(Versioned):
     def write(self, path: Path) -> None:
         write_whole(path, [self.model_dump_json(indent=1), "\n"])
 
-    def reference(self, plans: Sequence[Plan], prompt_format: str) -> Reference:
-        """The scores to compare these plans with, or an `InputError` that names what differs."""
-        stored = [self._matching(plan) for plan in plans]
+    def reference(self, plans: Sequence[Plan], prompt_format: str | None) -> Reference:
+        """The scores to compare these plans with, or an `InputError` that names what differs.
+
+        Samples that are the same in any `prompt_format` give None for it.
+        """
+        stored = [self.matching(plan) for plan in plans]
         rounds = plans[0].planned
-        if prompt_format != self.provenance.prompt_format:
+        if not (paired := prompt_format in (None, self.provenance.prompt_format)):
             rounds = min(len(plan.scores) for plan in stored)
         scores = np.column_stack([plan.scores[:rounds] for plan in stored])
-        paired = prompt_format == self.provenance.prompt_format
         return Reference(scores, [plan.hashes for plan in stored] if paired else None)
 
-    def _matching(self, plan: Plan) -> ScoredPlan:
+    def matching(self, plan: Plan) -> ScoredPlan:
         label = case_label(*plan.key)
         stored = next((candidate for candidate in self.plans if candidate.key == plan.key), None)
         if stored is None:

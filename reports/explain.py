@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from releasegate.generators.lengths import length_label
-from releasegate.reports.record import CaseRecord, SampleRecord
+from releasegate.reports.record import CaseRecord, Contamination, SampleRecord
 
-_EXAMPLES = 3
+_EXAMPLES, _SUSPECTS = 3, 10
 _SHOWN_CHARACTERS = 200
 
 
 def case_label(suite: str, task: str, length: int) -> str:
-    return f"{task} at {length_label(length, suite)}"
+    return f"{task} at {length_label(length, suite)}" if length else task
 
 
 def headline(case: CaseRecord, passed: bool) -> str:
@@ -40,9 +40,42 @@ def explain(case: CaseRecord, passed: bool, wrong: Sequence[SampleRecord]) -> st
         lines.append(f"{case.unfinished} samples ran out of budget while thinking.")
     if not passed:
         for sample in sorted(wrong, key=lambda sample: sample.score)[:_EXAMPLES]:
-            answer = sample.answer.strip()
-            shown = repr(answer[:_SHOWN_CHARACTERS]) + ("..." if len(answer) > _SHOWN_CHARACTERS else "")
+            shown = _excerpt(sample.answer.strip(), _SHOWN_CHARACTERS)
             lines.append(
                 f"  {sample.task} #{sample.index}: expected {', '.join(map(repr, sample.expected))}; got {shown}"
             )
     return "\n".join(lines)
+
+
+def excess_figures(found: Contamination, passed: bool) -> str:
+    relation = "not shown to be over" if passed else "over"
+    return (
+        f"excess {found.excess:+.1f} points [{found.low:+.1f}, {found.high:+.1f}], {relation} the margin of "
+        f"{found.margin:g} (p = {found.p_value:.2g})"
+    )
+
+
+def explain_contamination(case: CaseRecord, passed: bool, items: Sequence[SampleRecord]) -> str:
+    assert case.contamination
+    found, deciding = case.contamination, case.contamination.detectors[0]
+    controls = "twins" if found.paired else "controls"
+    against = f"{deciding.controls_flagged} of {found.controls} {controls}"
+    if regression := case.regression:
+        against = f"{deciding.flagged - regression.lost + regression.gained} in the baseline"
+    lines = [
+        f"{case.task}: {deciding.flagged} of {case.samples} items flagged as seen, against {against}; "
+        + excess_figures(found, passed)
+    ]
+    if found.controls_capped:
+        lines.append("The controls look trained on, so their share counts only up to `control_ceiling`.")
+    suspects = sorted((item for item in items if not item.score), key=lambda item: -float(item.traits["familiarity"]))
+    for item in suspects[: _EXAMPLES if passed else _SUSPECTS]:
+        lines.append(f"  {item.traits['id']} ({item.traits['familiarity']}): {_excerpt(item.traits['question'], 100)}")
+    for reason, names in found.left_out.items():
+        more = ", ..." if len(names) > _SUSPECTS else ""
+        lines.append(f"{len(names)} left out for {reason}: {', '.join(names[:_SUSPECTS])}{more}")
+    return "\n".join(lines)
+
+
+def _excerpt(text: str, characters: int) -> str:
+    return repr(text[:characters]) + ("..." if len(text) > characters else "")

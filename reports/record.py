@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
@@ -40,6 +40,8 @@ class Plan(BaseModel):
     length: int
     planned: int
     inputs: dict[str, str]
+    tokens: int = 0
+    """About as many as all its prompts hold."""
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -74,6 +76,35 @@ class Regression(BaseModel):
     gained: int = 0
 
 
+class DetectorResult(BaseModel):
+    name: str
+    flagged: int
+    controls_flagged: int
+    p_value: float
+    held_out_auc: float
+    reliable: bool
+
+
+class Contamination(BaseModel):
+    excess: float
+    """The items' flagged share less the controls', or less the baseline's, in points."""
+    low: float
+    high: float
+    p_value: float
+    margin: float
+    controls: int
+    paired: bool
+    """Whether the controls are the items' twins."""
+    controls_capped: bool
+    """Whether so many controls were flagged that their share counted only up to the ceiling."""
+    text_auc: float
+    left_out: dict[str, list[str]]
+    detectors: list[DetectorResult]
+    """The deciding one first."""
+    trajectories: dict[str, dict[str, list[float]]]
+    """For each group and by layer, the mean probability of the `gold` answer and of the `top` first digit."""
+
+
 class CaseRecord(BaseModel):
     id: str
     suite: str
@@ -94,6 +125,14 @@ class CaseRecord(BaseModel):
     regression: Regression | None = None
     accepted: str | None = None
     message: str = ""
+    contamination: Contamination | None = None
+
+    def with_contamination(self, found: Contamination, flagged: float) -> Self:
+        """Scored by the share not flagged, so that here too a higher score is better."""
+        no_excess = 100 - flagged + found.excess
+        below = {"score": found.excess, "low": found.high, "high": found.low, "threshold": found.margin}
+        figures = {name: round(min(100, max(0, no_excess - points)), 6) for name, points in below.items()}
+        return self.model_copy(update={**figures, "samples": self.planned, "contamination": found})
 
 
 class Tokens(BaseModel):
@@ -128,14 +167,14 @@ def read_versioned(path: Path, kind: type[Stored]) -> Stored:
         return kind.model_validate_json(text)
 
 
-def write_whole(path: Path, pieces: Iterable[str]) -> None:
+def write_whole(path: Path, pieces: Iterable[str | bytes]) -> None:
     """Replace `path` in one step, so that a fault midway leaves the old file."""
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(pieces)
+            with partial.open("wb") as file:
+                file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

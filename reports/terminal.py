@@ -37,7 +37,7 @@ def plan_lines(run: RunRecord) -> list[str]:
 
 def summary_lines(run: RunRecord, samples: Sequence[SampleRecord], width: int) -> list[str]:
     lines = []
-    for suite in dict.fromkeys(case.suite for case in run.cases):
+    for suite in dict.fromkeys(case.suite for case in run.cases if case.length):
         lengths = [plan.length for plan in run.plans if plan.suite == suite and plan.task != BASE]
         cases = [case for case in run.cases if case.suite == suite and case.task != BASE]
         if absolute := [case for case in cases if not case.regression]:

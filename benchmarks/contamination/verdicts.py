@@ -1,0 +1,48 @@
+"""The gate's verdict on clean, leaked and honestly tuned models, through pytest.
+
+python benchmarks/contamination/verdicts.py DATA WORK [MODEL ...]
+"""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from leaks import LARGER, SMALL, adapter, short_benchmark
+
+from releasegate.reports.record import read_run
+
+MODELS = ["135M", "fifth", "fifth-with-train", "train-only", "half", "360M", "135M-whole"]
+
+
+def gate(model, data: Path, work: Path, name: str, *options: str) -> None:
+    settings = [
+        f"--gate-model={model}",
+        f"--gate-data={data}",
+        f"--gate-cache={work}/cache",
+        f"--gate-out={work}/{name}",
+    ]
+    started = time.monotonic()
+    command = [sys.executable, "-m", "pytest", "suites", "-m", "logittrace", *settings, *options]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    print(f"\n{name}: exit {result.returncode} in {time.monotonic() - started:.0f} s", flush=True)
+    if result.returncode > 1:
+        sys.exit(result.stdout + result.stderr)
+    for case in read_run(work / name)[0].cases:
+        print(f"  {case.outcome:7} {case.id}  {case.message.splitlines()[0]}", flush=True)
+
+
+def main(data: Path, work: Path, names: list[str]) -> None:
+    short, baseline = short_benchmark(data, work), work / "baseline.json"
+    for name in names:
+        if name == "135M":
+            gate(SMALL, short, work, name, f"--gate-save-baseline={baseline}")
+        elif name in ("360M", "135M-whole"):
+            gate(*((LARGER, short) if name == "360M" else (SMALL, data)), work, name)
+        else:
+            gate(adapter(data, work, name), short, work, name)
+            gate(adapter(data, work, name), short, work, f"{name}-with-baseline", f"--gate-baseline={baseline}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute(), sys.argv[3:] or MODELS)

@@ -1,0 +1,1 @@
+"""Detectors of benchmark contamination, after LogitTrace, and the tests on their flags."""

@@ -1,0 +1,61 @@
+"""A method with its fitted weights and threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat
+
+from releasegate.detectors.logittrace.methods import METHODS, Labels, MethodName, Weights
+from releasegate.detectors.logittrace.reading import Reading, Values
+from releasegate.detectors.logittrace.separation import Separation, held_out_parts
+from releasegate.generators.contamination.problem import Form
+
+_LEAST_AUC, _LEVEL = 0.6, 0.01
+# A quantile of a few dozen scores is noisy, and one that came out low would flag much of a clean benchmark.
+_QUANTILE, _LEAST_THRESHOLD = 0.95, 2.0
+
+
+class Fit(BaseModel):
+    method: MethodName
+    threshold: FiniteFloat
+    held_out: Separation
+    to_beat: float = _LEAST_AUC
+    """The AUC that the held-out one must exceed."""
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.held_out.auc > self.to_beat and self.held_out.p_value < _LEVEL
+
+
+@dataclass(frozen=True)
+class Detector:
+    fit: Fit
+    weights: Weights
+
+    @classmethod
+    def trained(cls, name: MethodName, readings: Sequence[Reading], seen: Labels, text_auc: float = 0) -> Self:
+        """Its threshold and its check come from scores of problems that were held out of the fit."""
+        method = METHODS[name]
+        features, scores = method.features(readings), np.zeros(len(seen))
+        for held_out in held_out_parts(seen):
+            weights = method.fit(features[~held_out], seen[~held_out])
+            scores[held_out] = method.score(weights, features[held_out], features[~seen])
+        threshold = max(_LEAST_THRESHOLD, float(np.quantile(scores[~seen], _QUANTILE))) if method.is_graded else 0.5
+        fit = Fit(
+            method=name, threshold=threshold, held_out=Separation.of(scores, seen), to_beat=max(_LEAST_AUC, text_auc)
+        )
+        return cls(fit, method.fit(features, seen))
+
+    def scores(self, items: Sequence[Reading], controls: Sequence[Reading]) -> tuple[Values, Values]:
+        """Both groups are measured from the less familiar one, since either may have been trained on."""
+        method = METHODS[self.fit.method]
+        features = method.features([*items, *controls])
+        scores = method.score(self.weights, features, features[len(items) :])
+        if np.median(scores[: len(items)]) < np.median(scores[len(items) :]):
+            scores = method.score(self.weights, features, features[: len(items)])
+        return scores[: len(items)], scores[len(items) :]
+
+
+Detectors = dict[Form, dict[MethodName, Detector]]

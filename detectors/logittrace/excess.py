@@ -1,0 +1,80 @@
+"""Is one flagged share higher than another by more than a margin?
+
+Both tests meld Clopper-Pearson bounds (Fay, Proschan and Brittain 2015; for pairs, Fay and Lumbard 2021), which keeps
+their level when only a few items are flagged.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.stats import beta
+
+from releasegate.detectors.logittrace.methods import Labels
+from releasegate.detectors.logittrace.reading import Values
+
+FALSE_ALARMS = 0.01
+"""For all of a run's contamination cases together."""
+_GRID = (np.arange(4000) + 0.5) / 4000
+_Chance = Callable[[float], float]
+
+
+@dataclass(frozen=True)
+class Excess:
+    """A difference of shares, from -1 to 1. The test fails exactly when `low` is above the margin."""
+
+    value: float
+    low: float
+    high: float
+    p_value: float
+
+
+def paired_excess(items: Labels, others: Labels, margin: float, level: float) -> Excess:
+    def chance_under(more: int, fewer: int) -> _Chance:
+        # The difference is the share of pairs that differ, times their balance. One unseen pair counts against it.
+        differing = _quantiles(more + fewer + 1, len(items) - more - fewer)
+        return lambda bound: float(_below((1 + bound / differing) / 2, more, fewer + 1).mean())
+
+    more, fewer = int((items & ~others).sum()), int((others & ~items).sum())
+    return _excess((more - fewer) / len(items), chance_under(more, fewer), chance_under(fewer, more), margin, level)
+
+
+def unpaired_excess(items: Labels, controls: Labels, margin: float, level: float, ceiling: float = 1) -> Excess:
+    """The controls' share counts as `ceiling` at most."""
+    flagged, size, control_flagged = int(items.sum()), len(items), int(controls.sum())
+    highest = _quantiles(control_flagged + 1, len(controls) - control_flagged).clip(max=ceiling)
+    lowest = _quantiles(control_flagged, len(controls) - control_flagged + 1).clip(max=ceiling)
+    return _excess(
+        float(items.mean() - min(controls.mean(), ceiling)),
+        lambda bound: float(_below(highest + bound, flagged, size - flagged + 1).mean()),
+        lambda bound: float(_below(1 - lowest + bound, size - flagged, flagged + 1).mean()),
+        margin,
+        level,
+    )
+
+
+def excess_over_release(
+    now: Sequence[Labels], then: Sequence[Labels], margin: float, level: float, ceiling: float
+) -> Excess:
+    """Each release gives its items' flags and its controls'. A rise that the controls share is no evidence."""
+    drift = max(0.0, min(float(now[1].mean()), ceiling) - min(float(then[1].mean()), ceiling))
+    rise = paired_excess(now[0], then[0], margin + drift, level)
+    return Excess(rise.value - drift, rise.low - drift, rise.high - drift, rise.p_value)
+
+
+def _excess(value: float, chance_under: _Chance, mirrored: _Chance, margin: float, level: float) -> Excess:
+    def limit(chance: _Chance) -> float:
+        return -1.0 if chance(-1) >= level else float(brentq(lambda bound: chance(bound) - level, -1, 1))
+
+    return Excess(value, limit(chance_under), -limit(mirrored), chance_under(margin))
+
+
+def _quantiles(successes: int, failures: int) -> Values:
+    if not (successes and failures):
+        return np.full(len(_GRID), float(successes > 0))
+    return np.asarray(beta.ppf(_GRID, successes, failures))
+
+
+def _below(shares: Values, successes: int, failures: int) -> Values:
+    return np.asarray(beta.cdf(shares, successes, failures) if successes else shares >= 0, dtype=float)

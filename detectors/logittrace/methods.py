@@ -1,0 +1,110 @@
+"""The detectors, behind one interface: features of a reading, weights fitted to labels, and a score."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from releasegate.detectors.logittrace.reading import Reading, Source, Values
+
+Labels = NDArray[np.bool_]
+Weights = dict[str, NDArray[np.float32]]
+MethodName = Literal["default", "logittrace", "perplexity", "min_k", "completion", "ts_guessing", "cdd"]
+
+
+def standardized(values: Values, reference: Values) -> Values:
+    """In standard deviations above the reference's median.
+
+    The deviation comes from the reference's lower half, which a leak among it hardly moves.
+    """
+    lower, median = np.quantile(reference, [0.16, 0.5], axis=0)
+    return np.asarray((values - median) / np.maximum(median - lower, 1e-6))
+
+
+class Method(ABC):
+    source: Source = "likelihood"
+    is_graded = True
+    """False if a score is only ever 0 or 1."""
+
+    @abstractmethod
+    def features(self, readings: Sequence[Reading]) -> Values: ...
+
+    def fit(self, features: Values, seen: Labels) -> Weights:
+        return {}
+
+    def combine(self, weights: Weights, features: Values, reference: Values) -> Values:
+        return features
+
+    def score(self, weights: Weights, features: Values, reference: Values) -> Values:
+        """How familiar each problem is, beside reference problems of its kind that the model has not seen."""
+        scores = self.combine(weights, features, reference)
+        return standardized(scores, self.combine(weights, reference, reference)) if self.is_graded else scores
+
+
+@dataclass
+class Signal(Method):
+    """One signal, as it is."""
+
+    name: str
+    source: Source = "likelihood"
+    is_graded: bool = True
+
+    def features(self, readings: Sequence[Reading]) -> Values:
+        return np.array([reading.signals[self.name] for reading in readings])
+
+
+class Blend(Method):
+    """The question's likelihood, the gold answer's, and how far the gold answer rises in the last layers."""
+
+    def features(self, readings: Sequence[Reading]) -> Values:
+        signals = [[reading.signals[name] for name in ("question", "standard", "answer")] for reading in readings]
+        gold = np.array([reading.gold for reading in readings], dtype=float)
+        earlier, later, last = (int(share * gold.shape[1]) for share in (0.6, 0.8, 0.9))
+        rise = gold[:, last:].mean(axis=1) - gold[:, min(earlier, later - 1) : later].mean(axis=1)
+        return np.column_stack([signals, rise])
+
+    def fit(self, features: Values, seen: Labels) -> Weights:
+        from sklearn.linear_model import LogisticRegression
+
+        # The weights must carry over to problems of another kind. So they are shrunk hard, and none may be negative.
+        fitted = LogisticRegression(C=0.03, class_weight="balanced").fit(standardized(features, features[~seen]), seen)
+        return {"weights": fitted.coef_[0].clip(0).astype(np.float32)}
+
+    def combine(self, weights: Weights, features: Values, reference: Values) -> Values:
+        return np.asarray(standardized(features, reference) @ weights["weights"])
+
+
+class Trace(Method):
+    """The paper's form: a CNN over 24 channels by layers."""
+
+    source: Source = "lens"
+
+    def features(self, readings: Sequence[Reading]) -> Values:
+        digits = np.array([reading.digits.T for reading in readings], dtype=float)
+        entropy = -(digits * np.log(digits.clip(1e-12))).sum(axis=1, keepdims=True)
+        channels = np.concatenate([digits, entropy, digits.max(axis=1, keepdims=True)], axis=1)
+        return np.concatenate([channels, np.diff(channels, axis=2, prepend=channels[:, :, :1])], axis=1)
+
+    def fit(self, features: Values, seen: Labels) -> Weights:
+        from releasegate.detectors.logittrace import network
+
+        return network.train(network.cnn, features, seen)
+
+    def combine(self, weights: Weights, features: Values, reference: Values) -> Values:
+        from releasegate.detectors.logittrace import network
+
+        return network.log_odds(network.cnn, weights, features)
+
+
+METHODS: dict[MethodName, Method] = {
+    "default": Blend(),
+    "logittrace": Trace(),
+    "perplexity": Signal("question"),
+    "min_k": Signal("min_k"),
+    "completion": Signal("completion", is_graded=False),
+    "ts_guessing": Signal("guess", "guess", is_graded=False),
+    "cdd": Signal("peakedness", "peakedness"),
+}

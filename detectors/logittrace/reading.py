@@ -1,0 +1,44 @@
+"""What a model shows of one problem: the input of every detector."""
+
+import base64
+import json
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+READING_VERSION = 1
+"""Raise it with any change to a reading, or to how a detector is fitted."""
+
+Values = NDArray[np.float64]
+Source = Literal["lens", "likelihood", "guess", "peakedness"]
+"""A way of asking the model. The first two share one forward pass; the others generate text."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    trajectory: NDArray[np.float32]
+    signals: dict[str, float]
+    """The higher, the more familiar."""
+    tokens: int
+
+    @property
+    def digits(self) -> NDArray[np.float32]:
+        """Layers by ten: the probability that the answer starts with each digit."""
+        return self.trajectory[:, :10]
+
+    @property
+    def gold(self) -> NDArray[np.float32]:
+        """By layer, the mean log-probability of the gold answer's tokens among all number tokens."""
+        return self.trajectory[:, 10]
+
+    def dumps(self) -> str:
+        return json.dumps(
+            [base64.b64encode(self.trajectory.astype("<f4").tobytes()).decode(), self.signals, self.tokens]
+        )
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        trajectory, signals, tokens = json.loads(text)
+        return cls(np.frombuffer(base64.b64decode(trajectory), "<f4").reshape(-1, 11), signals, tokens)
