@@ -65,6 +65,14 @@ def read_row(path: Path, line: Line, row_type: type[Row]) -> Row:
         return row_type.model_validate_json(lines.readline().decode("utf-8-sig"))
 
 
+def read_rows(path: Path, row_type: type[Row]) -> list[Row]:
+    rows = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        with reading(f"{path}, line {number}"):
+            rows += [row_type.model_validate_json(line)] if line.strip() else []
+    return rows
+
+
 def digest(*parts: str | bytes) -> str:
     """A fingerprint of the parts, in which their boundaries count."""
     outer = hashlib.sha256()

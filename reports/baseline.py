@@ -84,6 +84,11 @@ class Reference:
         lost, gained = int((changes < 0).sum()), int((changes > 0).sum())
         return Regression(baseline=self.score, paired=self.hashes is not None, lost=lost, gained=gained)
 
+    def annotated(self, samples: Sequence[SampleRecord]) -> list[SampleRecord]:
+        """The samples, which come round by round, with the baseline's score on each."""
+        pairs = zip(samples, self.scores.ravel().tolist(), strict=False)
+        return [sample.model_copy(update={"before": score}) for sample, score in pairs]
+
     def check_prompt(self, column: int, index: int, prompt_hash: str, label: str) -> None:
         if self.hashes and self.hashes[column][index] != prompt_hash[:HASH_DIGITS]:
             raise InputError(

@@ -43,5 +43,10 @@ class Grid:
         present = dict.fromkeys(task for task, _ in self.cases)
         return [task for task in dict.fromkeys([*_ROW_ORDER, *present]) if task in present]
 
+    @property
+    def headline_tasks(self) -> list[str]:
+        """The suite's mean if it has one, or else every task."""
+        return [task for task in self.tasks if task in (MEAN, ALL_DEPTHS)] or self.tasks
+
     def group(self, tasks: Sequence[str], length: int) -> Estimate | None:
         return average([estimate_of(self.cases.get((task, length))) for task in tasks])

@@ -1,10 +1,25 @@
 """A case's figures as JUnit properties."""
 
-from releasegate.reports.record import CaseRecord, Provenance
+from collections.abc import Sequence
+
+from releasegate.reports.record import CaseRecord, Provenance, SampleRecord
+
+Properties = list[tuple[str, object]]
 
 
-def case_properties(case: CaseRecord, provenance: Provenance) -> list[tuple[str, object]]:
-    """Provenance is repeated on each case, because pytest-xdist drops the properties of the whole suite."""
+def figure_properties(case: CaseRecord, samples: Sequence[SampleRecord]) -> Properties:
     figures = case.model_dump(include={"score", "low", "high", "threshold", "samples", "planned"})
-    origin = provenance.model_dump(include={"model", "engine", "data", "wording", "seed", "demo", "version"})
-    return [(name, str(value)) for name, value in (figures | origin).items()]
+    figures["tokens"] = sum(sample.prompt_tokens for sample in samples)
+    if case.regression:
+        figures["baseline"] = case.regression.baseline
+    if case.contamination:
+        figures |= case.contamination.model_dump(include={"excess", "p_value"})
+    return [(name, str(value)) for name, value in figures.items()]
+
+
+def provenance_properties(provenance: Provenance) -> Properties:
+    """Repeated on each case, because pytest-xdist drops the properties of the whole suite."""
+    origin = provenance.model_dump(
+        include={"model", "tokenizer", "engine", "data", "wording", "seed", "demo", "version"}
+    )
+    return [(name, str(value)) for name, value in origin.items()]

@@ -21,6 +21,10 @@ class Curve:
     grid: Grid
     base: float
 
+    @classmethod
+    def of(cls, grid: Grid) -> "Curve | None":
+        return next((cls(grid, case.base) for case in grid.cases.values() if case.base is not None), None)
+
     def degradation(self, length: int) -> Estimate | None:
         """1 - score / base, in percent."""
         if not (self.base and (score := self.grid.group([ALL_DEPTHS], length))):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
-from releasegate.generators.inputs import InputError, find_rows, read_row, read_text, reading
+from releasegate.generators.inputs import InputError, read_rows, read_text, reading
 
 RUN_FILE, SAMPLES_FILE = "run.json", "samples.jsonl"
 Outcome = Literal["passed", "failed", "error", "xfailed"]
@@ -30,6 +30,11 @@ class Provenance(BaseModel):
     demo: bool
     version: str
     started: str
+    weights: str | None = None
+    """A hash of the checkpoint's files, where the engine has them."""
+    command: str = ""
+    gate_file_lengths: list[str] = []
+    """Those that --gate-lengths replaced, by which a missing job of a matrix is noticed."""
 
 
 class Plan(BaseModel):
@@ -63,10 +68,23 @@ class SampleRecord(BaseModel):
     score: float
     unfinished: bool
     traits: dict[str, str] = {}
+    before: float | None = None
+    """The baseline's score on this sample."""
+
+    @property
+    def is_lost(self) -> bool:
+        return self.before is not None and self.score < self.before - 1e-6
 
     @property
     def plan_key(self) -> tuple[str, str, int]:
         return self.suite, self.task, self.length
+
+
+def merge_samples(known: dict[tuple[str, str, int, int], SampleRecord], samples: Iterable[SampleRecord]) -> None:
+    """Cases share samples, but only a regression case knows the baseline's score."""
+    for sample in samples:
+        if (key := (*sample.plan_key, sample.index)) not in known or sample.before is not None:
+            known[key] = sample
 
 
 class Regression(BaseModel):
@@ -154,6 +172,10 @@ class RunRecord(Versioned):
     plans: list[Plan]
     cases: list[CaseRecord] = []
     not_run: list[str] = []
+    problems: list[str] = []
+    """What else makes the run red."""
+    parts: list[Provenance] = []
+    """Of each job, if the run was joined from several."""
 
 
 Stored = TypeVar("Stored", bound=Versioned)
@@ -187,6 +209,11 @@ def write_run(folder: Path, run: RunRecord, samples: Iterable[SampleRecord]) -> 
     write_whole(folder / RUN_FILE, [run.model_dump_json(indent=2), "\n"])
 
 
+def read_record(folder: Path) -> RunRecord:
+    if not (folder / RUN_FILE).is_file():
+        raise InputError(f"{folder} has no {RUN_FILE}. Name a folder that a run wrote with --gate-out.")
+    return read_versioned(folder / RUN_FILE, RunRecord)
+
+
 def read_run(folder: Path) -> tuple[RunRecord, list[SampleRecord]]:
-    run, path = read_versioned(folder / RUN_FILE, RunRecord), folder / SAMPLES_FILE
-    return run, [read_row(path, line, SampleRecord) for line in find_rows(path)]
+    return read_record(folder), read_rows(folder / SAMPLES_FILE, SampleRecord)

@@ -51,7 +51,11 @@ def data():
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
-    for name in [name for name in os.environ if name.startswith("GATE_") or name in ("CI", "OPENAI_API_KEY")]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith("GATE_") or name in ("CI", "OPENAI_API_KEY", "GITHUB_STEP_SUMMARY")
+    ]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HF_HOME", huggingface_hub.constants.HF_HOME)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user-cache"))

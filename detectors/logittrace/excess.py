@@ -6,12 +6,13 @@ their level when only a few items are flagged.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import beta
 
-from releasegate.detectors.logittrace.methods import Labels
+from releasegate.detectors.logittrace.methods import METHODS, Labels, MethodName
 from releasegate.detectors.logittrace.reading import Values
 
 FALSE_ALARMS = 0.01
@@ -28,6 +29,11 @@ class Excess:
     low: float
     high: float
     p_value: float
+
+
+def control_ceiling(setting: float, method: str, paired: bool) -> float:
+    """Peers may have been trained on. An all-or-nothing detector has no natural share that would show it."""
+    return setting if not paired and METHODS[cast(MethodName, method)].is_graded else 1
 
 
 def paired_excess(items: Labels, others: Labels, margin: float, level: float) -> Excess:

@@ -10,7 +10,7 @@ from releasegate.generators.contamination.problem import Form, Problem, as_numbe
 from releasegate.generators.contamination.twins import Twins
 from releasegate.generators.inputs import InputError, digest
 
-SUITE, CONTROLS = "logittrace", "-controls"
+SUITE, CONTROLS, TWINS = "logittrace", "-controls", "twins"
 FIXTURE_VERSION = 1
 """Raise it with any change to which problems or twins a fixture holds."""
 FEWEST = 25
@@ -37,7 +37,7 @@ class Fixture:
     @property
     def inputs(self) -> dict[str, str]:
         items, controls = (digest(*(problem.text for problem in group)) for group in (self.items, self.controls))
-        return {"generator version": str(FIXTURE_VERSION), "items": items, "controls": controls}
+        return {"generator version": str(FIXTURE_VERSION), "items": items, TWINS if self.paired else "peers": controls}
 
     def __post_init__(self) -> None:
         for role, group in (("items", self.items), ("controls", self.controls)):

@@ -9,6 +9,8 @@ from pathlib import Path
 import junitparser
 import pytest
 
+from releasegate.fixtures.init import init
+
 ROOT = Path(__file__).parents[2]
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -84,7 +86,7 @@ class Run:
 class Project:
     def __init__(self, pytester, model):
         self.pytester, self.path, self.model = pytester, pytester.path, model
-        shutil.copytree(ROOT / "suites", self.path / "suites", ignore=shutil.ignore_patterns("__pycache__"))
+        init(self.path)
         pytester.makeini("[pytest]")
         self.script("return right(request)")
         self.configure()

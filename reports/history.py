@@ -1,0 +1,111 @@
+"""Scores over releases: a page, a CSV file, and OpenMetrics."""
+
+import csv
+import io
+import os
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from prometheus_client import CollectorRegistry, Gauge
+from prometheus_client.openmetrics.exposition import generate_latest
+
+from releasegate.generators.lengths import length_label
+from releasegate.reports import overview
+from releasegate.reports.charts import Chart, Line
+from releasegate.reports.grid import Grid, estimate_of
+from releasegate.reports.page import render
+from releasegate.reports.record import CaseRecord, RunRecord, read_record, write_whole
+from releasegate.reports.tables import grids
+from releasegate.reports.text import one_line, spreadsheet
+
+Releases = dict[str, RunRecord]
+"""By name, the oldest first."""
+_COLUMNS = ("id", "suite", "task", "length", "outcome", "score", "low", "high", "threshold", "samples", "planned")
+_CASE_LABELS = ("suite", "task", "length")
+
+
+def read_releases(folders: Sequence[Path]) -> Releases:
+    """Each is named by the part of its path that tells it from the others."""
+    paths = list(dict.fromkeys(folder.resolve() for folder in folders))
+    shared = os.path.commonpath([path.parent for path in paths])
+    runs = {path.relative_to(shared).as_posix(): read_record(path) for path in paths}
+    return dict(sorted(runs.items(), key=lambda item: item[1].provenance.started))
+
+
+def write_history(releases: Releases, out: Path) -> list[Path]:
+    files: dict[str, str | bytes] = {
+        "history.html": render("history.html", releases=releases, overview=overview, charts=list(_charts(releases))),
+        "history.csv": _csv(releases),
+        "history.prom": _metrics(releases),
+    }
+    for name, content in files.items():
+        write_whole(out / name, [content])
+    return [out / name for name in files]
+
+
+def _scores(run: RunRecord) -> dict[tuple[str, str, int], CaseRecord]:
+    """A regression case stands in only where thresholds are off."""
+    return {(c.suite, c.task, c.length): c for c in sorted(run.cases, key=lambda case: not case.regression)}
+
+
+def _charts(releases: Releases) -> Iterator[Chart]:
+    scores = {name: _scores(run) for name, run in releases.items()}
+    for suite in dict.fromkeys(suite for own in scores.values() for suite, _, _ in own):
+        parts = [grid for run in releases.values() for grid in grids(run, suite)]
+        whole = Grid.of(
+            [case for grid in parts for case in grid.cases.values()], [n for grid in parts for n in grid.lengths]
+        )
+        for task in whole.headline_tasks:
+            if lengths := [length for length in whole.lengths if length and (task, length) in whole.cases]:
+                lines = [
+                    Line(name, {length_label(n, suite): estimate_of(own.get((suite, task, n))) for n in lengths})
+                    for name, own in scores.items()
+                ]
+                yield Chart(f"{suite}, {task}: score by length", "length", lines)
+            else:
+                points = {name: estimate_of(own.get((suite, task, 0))) for name, own in scores.items()}
+                yield Chart(f"{suite}, {task}: score", "release", [Line(task, points)])
+
+
+def _csv(releases: Releases) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["release", "model", "started", "against", *_COLUMNS])
+    for name, run in releases.items():
+        for case in run.cases:
+            origin = name, run.provenance.model, run.provenance.started, "baseline" if case.regression else "threshold"
+            row = (*origin, *(getattr(case, column) for column in _COLUMNS))
+            writer.writerow(spreadsheet(cell) if isinstance(cell, str) else cell for cell in row)
+    return text.getvalue()
+
+
+def _metrics(releases: Releases) -> bytes:
+    """Of the newest release, in series that keep their labels, so that one rule can watch every release."""
+    registry, (*earlier, (name, run)) = CollectorRegistry(), releases.items()
+
+    def gauge(metric: str, meaning: str, labels: Sequence[str] = _CASE_LABELS) -> Gauge:
+        return Gauge(f"releasegate_{metric}", meaning, labels, registry=registry)
+
+    gauge("release", "The newest release", ("release", "model")).labels(
+        one_line(name), one_line(run.provenance.model)
+    ).set(1)
+    gauge("ready", "1 if it may ship", ()).set(overview.may_ship(run))
+    gauge("started_seconds", "When its run began", ()).set(datetime.fromisoformat(run.provenance.started).timestamp())
+    figures = {
+        figure: gauge(figure, f"A case's {figure}, from 0 to 100") for figure in ("score", "low", "high", "threshold")
+    }
+    passed = gauge("passed", "1 if the case passed")
+    change = gauge("change", "The score less that of the release before")
+    best_change = gauge("change_at_best", "The most that both intervals allow; under 0 is a sure drop")
+    before = {key: case for _, old in earlier for key, case in _scores(old).items() if case.score is not None}
+    for key, case in _scores(run).items():
+        labels = one_line(case.suite), one_line(case.task), case.length
+        passed.labels(*labels).set(case.outcome == "passed")
+        if now := estimate_of(case):
+            for figure, metric in figures.items():
+                metric.labels(*labels).set(getattr(case, figure))
+            if then := estimate_of(before.get(key)):
+                change.labels(*labels).set(now.score - then.score)
+                best_change.labels(*labels).set(now.high - then.low)
+    return bytes(generate_latest(registry))

@@ -1,0 +1,99 @@
+"""Self-contained HTML pages."""
+
+import base64
+import gzip
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from releasegate.generators.nolima.samples import BASE
+from releasegate.reports import overview
+from releasegate.reports.charts import suite_charts
+from releasegate.reports.record import RunRecord, SampleRecord
+from releasegate.reports.tables import suite_tables
+from releasegate.reports.text import visible
+
+# With plotly.js, which takes nearly 5 MB, a page stays under 10 MB.
+_SAMPLE_BYTES = 4_000_000
+_SHOWN_CHARACTERS = 400
+
+
+def render(template: str, **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    # Read as data, since importing the package would only slow the run.
+    library = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+    return environment.get_template(template).render(plotly=Markup(library.read_text(encoding="utf-8")), **values)
+
+
+def report_page(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
+    tables = suite_tables(run, samples)
+    cases = {
+        case.id: {
+            "message": visible(case.message),
+            # A mean uses only the first samples of each of its tasks.
+            "used": None if case.contamination else case.samples // len(case.tasks),
+            "plans": [
+                _name(plan.key)
+                for plan in run.plans
+                if plan.suite == case.suite
+                and plan.task in case.tasks
+                and (plan.length == case.length or plan.task == BASE)
+            ],
+        }
+        for case in run.cases
+    }
+    return render(
+        "report.html",
+        run=run,
+        overview=overview,
+        tables=tables,
+        charts={suite: suite_charts(run, samples, suite) for suite in tables},
+        samples=len(samples),
+        data={"cases": cases, "plans": _packed(samples)},
+    )
+
+
+def _name(key: tuple[str, str, int]) -> str:
+    return json.dumps(key)
+
+
+def _packed(samples: Sequence[SampleRecord]) -> dict[str, Any]:
+    """Each plan's samples, compressed apart and opened on demand. Past the limit, right answers give way first."""
+    rows = defaultdict(list)
+    for sample in sorted(samples, key=lambda sample: (not sample.is_lost, sample.score)):
+        rows[_name(sample.plan_key)].append(_row(sample))
+    share = 1.0
+    while True:
+        kept = {name: own[: int(share * len(own))] for name, own in rows.items()}
+        packed = {
+            name: base64.b64encode(gzip.compress(json.dumps(own).encode(), 6, mtime=0)) for name, own in kept.items()
+        }
+        if (size := sum(map(len, packed.values()))) <= _SAMPLE_BYTES:
+            return {
+                name: {"rows": packed[name].decode(), "omitted": len(rows[name]) - len(kept[name])} for name in rows
+            }
+        share *= 0.9 * _SAMPLE_BYTES / size
+
+
+def _row(sample: SampleRecord) -> list[object]:
+    facts = {"depth": None if sample.depth is None else f"{sample.depth:.0%}", **sample.traits}
+    about = "; ".join(f"{name}: {value}" for name, value in facts.items() if value)
+    texts = (about, ", ".join(sample.expected), sample.answer.strip())
+    return [sample.index, round(sample.score, 3), int(sample.is_lost), *(visible(_shortened(text)) for text in texts)]
+
+
+def _shortened(text: str) -> str:
+    """Both ends, since a reasoning model's answer comes last."""
+    half = _SHOWN_CHARACTERS // 2
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]} [...] {text[-half:]}"

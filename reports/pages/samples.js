@@ -1,0 +1,54 @@
+// Lists a case's samples in the dialog. All text goes in as text nodes.
+const { cases, plans } = JSON.parse(document.getElementById("data").textContent);
+const dialog = document.querySelector("dialog");
+const more = document.getElementById("more");
+const PAGE = 100;
+let waiting = [];
+
+async function unpack(name) {
+  const [suite, task] = JSON.parse(name);
+  const bytes = Uint8Array.from(atob(plans[name].rows), (character) => character.charCodeAt(0));
+  const rows = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return rows.map(([index, score, lost, about, expected, answer]) => ({ suite, task, index, score, lost, about, expected, answer }));
+}
+
+function element(tag, text) {
+  return Object.assign(document.createElement(tag), { textContent: text });
+}
+
+function status({ suite, score, lost }) {
+  if (suite === "logittrace") return lost ? "newly flagged" : score ? "not flagged" : "flagged";
+  return lost ? `newly lost, now ${score}` : score === 1 ? "right" : score ? `partly right, ${score}` : "wrong";
+}
+
+function showMore() {
+  for (const sample of waiting.splice(0, PAGE)) {
+    const item = element("li", "");
+    item.append(element("b", status(sample)), ` ${sample.task} #${sample.index}`, element("small", sample.about));
+    item.append(element("div", `expected: ${sample.expected}`));
+    if (sample.suite !== "logittrace") item.append(element("pre", sample.answer));
+    dialog.querySelector("ol").append(item);
+  }
+  more.hidden = !waiting.length;
+}
+
+async function showCase(id) {
+  const { message, used } = cases[id];
+  const names = cases[id].plans.filter((name) => name in plans);
+  const samples = (await Promise.all(names.map(unpack))).flat();
+  waiting = samples.filter(({ index }) => used === null || index < used).sort((a, b) => b.lost - a.lost || a.score - b.score);
+  const omitted = names.reduce((sum, name) => sum + plans[name].omitted, 0);
+  dialog.querySelector("h2").textContent = id;
+  dialog.querySelector("pre").textContent = message;
+  dialog.querySelector(".note").textContent = omitted ? `${omitted} more are in samples.jsonl.` : "";
+  dialog.querySelector("ol").replaceChildren();
+  showMore();
+  dialog.showModal();
+  dialog.scrollTop = 0;
+}
+
+more.addEventListener("click", showMore);
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-case]");
+  if (button) showCase(button.dataset.case);
+});

@@ -1,0 +1,46 @@
+"""`summary.md`, for a pull request or a model card."""
+
+from collections.abc import Sequence
+
+from releasegate.reports import overview
+from releasegate.reports.record import RunRecord, SampleRecord
+from releasegate.reports.tables import Cell, Table, suite_tables
+from releasegate.reports.text import code_block, markdown
+
+# GitHub takes 65,536 characters in a comment.
+_LISTED, _LINE_CHARACTERS, _OPEN_ROWS = 15, 400, 15
+
+
+def summary(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
+    broken = overview.broken_cases(run)
+    listed = [f"- **{case.outcome}** {markdown(overview.first_line(case)[:_LINE_CHARACTERS])}" for case in broken]
+    more = [f"- and {len(listed) - _LISTED} more"] if len(listed) > _LISTED else []
+    accepted = dict.fromkeys(case.accepted for case in run.cases if case.outcome == "xfailed" and case.accepted)
+    parts = [
+        f"## {overview.answer(run)}",
+        f"Model {markdown(run.provenance.model)}: {markdown(overview.scope(run))}.",
+        "\n".join([*(f"- **problem** {markdown(problem)}" for problem in run.problems), *listed[:_LISTED], *more]),
+        *(_table(table) for tables in suite_tables(run, samples).values() for table in tables),
+        "\n".join(f"- accepted: {markdown(reason)}" for reason in accepted),
+        "\n".join(
+            f"- {markdown(line)}" for line in (*overview.describe(run.provenance), f"tokens: {overview.cost(run)}")
+        ),
+        *map(code_block, overview.commands(run)),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _table(table: Table) -> str:
+    rows = [
+        map(markdown, (table.title, *table.columns)),
+        ["---", *["---:"] * len(table.columns)],
+        *([markdown(name), *map(_cell, row)] for name, row in (table.rows | table.totals).items()),
+    ]
+    text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    if len(table.rows) > _OPEN_ROWS:
+        text = f"<details><summary>{len(table.rows)} rows</summary>\n\n{text}\n\n</details>"
+    return "\n\n".join([text, *map(markdown, table.notes)])
+
+
+def _cell(cell: Cell) -> str:
+    return f"**{cell}**" if cell.case and cell.case.outcome in ("failed", "error") else str(cell)
