@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from releasegate.generators.lengths import length_label
 from releasegate.reports.record import CaseRecord, Contamination, SampleRecord
+from releasegate.reports.text import one_line
 
 _EXAMPLES, _SUSPECTS = 3, 10
 _SHOWN_CHARACTERS = 200
@@ -70,10 +71,10 @@ def explain_contamination(case: CaseRecord, passed: bool, items: Sequence[Sample
         lines.append("The controls look trained on, so their share counts only up to `control_ceiling`.")
     suspects = sorted((item for item in items if not item.score), key=lambda item: -float(item.traits["familiarity"]))
     for item in suspects[: _EXAMPLES if passed else _SUSPECTS]:
-        lines.append(f"  {item.traits['id']} ({item.traits['familiarity']}): {_excerpt(item.traits['question'], 100)}")
+        lines.append(f"  {one_line(item.traits['id'])} ({item.traits['familiarity']}): {_excerpt(item.traits['question'], 100)}")
     for reason, names in found.left_out.items():
         more = ", ..." if len(names) > _SUSPECTS else ""
-        lines.append(f"{len(names)} left out for {reason}: {', '.join(names[:_SUSPECTS])}{more}")
+        lines.append(f"{len(names)} left out for {reason}: {one_line(', '.join(names[:_SUSPECTS]))}{more}")
     return "\n".join(lines)
 
 

@@ -216,4 +216,9 @@ def read_record(folder: Path) -> RunRecord:
 
 
 def read_run(folder: Path) -> tuple[RunRecord, list[SampleRecord]]:
-    return read_record(folder), read_rows(folder / SAMPLES_FILE, SampleRecord)
+    run, samples = read_record(folder), read_rows(folder / SAMPLES_FILE, SampleRecord)
+    if sum(sample.prompt_tokens for sample in samples) != run.tokens.prompt:
+        raise InputError(
+            f"{folder / SAMPLES_FILE} lacks samples of its {RUN_FILE}, or is another run's. Copy both again."
+        )
+    return run, samples

@@ -12,7 +12,8 @@ from leaks import LARGER, SMALL, adapter, short_benchmark
 
 from releasegate.reports.record import read_run
 
-MODELS = ["135M", "fifth", "fifth-with-train", "train-only", "half", "360M", "135M-whole"]
+MODELS = ["135M", "fifth", "fifth-with-train", "train-only", "half", "half-10", "half-rephrased", "half-rephrased-10"]
+MODELS += ["360M", "135M-whole"]
 
 
 def gate(model, data: Path, work: Path, name: str, *options: str) -> None:
@@ -40,8 +41,9 @@ def main(data: Path, work: Path, names: list[str]) -> None:
         elif name in ("360M", "135M-whole"):
             gate(*((LARGER, short) if name == "360M" else (SMALL, data)), work, name)
         else:
-            gate(adapter(data, work, name), short, work, name)
-            gate(adapter(data, work, name), short, work, f"{name}-with-baseline", f"--gate-baseline={baseline}")
+            model = adapter(data, work, name.removesuffix("-10"), 10 if name.endswith("-10") else 3)
+            gate(model, short, work, name)
+            gate(model, short, work, f"{name}-with-baseline", f"--gate-baseline={baseline}")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from releasegate.fixtures.init import init
 
 ROOT = Path(__file__).parents[2]
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+HOSTILE = "=1+1 <script>window.broken=1</script> ]]> | \0 \x1b[2J `*a*` [b](c) &amp; \"'"
 
 _CONFTEST = """
 import os, signal, time, pytest

@@ -1,0 +1,73 @@
+"""report.html, in a real browser."""
+
+import pytest
+from selenium.webdriver.common.by import By
+
+from releasegate.fixtures.cli import main
+from releasegate.reports.page import report_page
+from support.browser import is_installed, open_browser, visit
+from support.project import HOSTILE
+from support.records import full_run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not is_installed():
+        pytest.skip("install chromium and chromedriver to test the pages")
+    with open_browser() as opened:
+        yield opened
+        assert not opened.get_log("browser")
+
+
+def texts(browser, selector):
+    return [element.text for element in browser.find_elements(By.CSS_SELECTOR, selector)]
+
+
+def open_case(browser, name):
+    browser.find_element(By.CSS_SELECTOR, f'td [data-case="{name}"]').click()
+    return texts(browser, "dialog[open] li")
+
+
+def test_the_first_screen_says_what_broke_and_a_cell_lists_newly_lost_samples_first(project, browser):
+    project.configure(tasks=["niah_single_1", "vt"], lengths=["1k", "2k"], samples=40)
+    project.script("return 'never' if chance(request) < 0.1 else right(request)")
+    project.run("--gate-save-baseline=old.json")
+    project.script("return 'never' if chance(request) < 0.1 else 'lost' if chance(request) < 0.6 else right(request)")
+    run = project.run("--gate-baseline=old.json", "--gate-exhaustive", "-n", "2")
+    visit(browser, project.path / "gate-out/report.html", width=360, height=740)
+    assert texts(browser, "h1") == ["✗ Do not ship"]
+    worst = browser.find_element(By.CSS_SELECTOR, "header li")
+    assert worst.text.startswith("FAILED ")
+    assert worst.rect["y"] + worst.rect["height"] < 740
+    assert {"threshold", "baseline"} <= set(texts(browser, ".legendtext"))
+    assert "Accuracy by needle depth" in texts(browser, "figcaption")
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+    kinds = [text.split()[0] for text in open_case(browser, "test_task[niah_single_1-2k]")]
+    assert kinds == sorted(kinds, key=["newly", "wrong", "right"].index)
+    assert len(kinds) == 40
+    assert kinds.count("newly") == run.cases["test_task[niah_single_1-2k-regression]"]["regression"]["lost"] > 0
+
+
+def test_hostile_text_stays_text(project, browser):
+    project.configure(model=HOSTILE, tokenizer=str(project.model), window=2048, url="http://127.0.0.1:1/v1")
+    project.script(f"return {HOSTILE!r}")
+    project.run()
+    assert main(["history", "gate-out"]) == 0
+    shown = HOSTILE.replace("\0", r"\x00").replace("\x1b", r"\x1b")
+    visit(browser, project.path / "gate-out/report.html")
+    assert texts(browser, "#model") == [shown]
+    assert open_case(browser, "test_task[niah_single_1-1k]")[0].endswith(shown)
+    assert browser.execute_script("return window.broken") is None
+    visit(browser, project.path / "gate-history/history.html")
+    assert shown in texts(browser, "td")
+    assert texts(browser, ".legendtext") == ["gate-out"]
+
+
+def test_a_full_exhaustive_run_fits_and_keeps_every_wrong_answer(browser, tmp_path):
+    run, samples = full_run()
+    (page := tmp_path / "report.html").write_text(report_page(run, samples), encoding="utf-8")
+    assert page.stat().st_size < 10**7
+    visit(browser, page)
+    wrong = sum(not sample.score for sample in samples if (sample.task, sample.length) == ("vt", 16384))
+    assert sum(text.startswith("wrong") for text in open_case(browser, "vt-16384")) == wrong > 0
+    assert "Degradation from the base score, %" in texts(browser, "figcaption")

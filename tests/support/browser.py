@@ -1,0 +1,36 @@
+"""Headless Chromium, with no network."""
+
+import os
+import shutil
+
+from selenium import webdriver
+
+_FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+
+
+def is_installed():
+    return bool(shutil.which("chromium") and shutil.which("chromedriver"))
+
+
+def open_browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    for flag in _FLAGS + (["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    browser = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
+    browser.set_network_conditions(offline=True, latency=0, throughput=0)
+    browser.implicitly_wait(10)
+    return browser
+
+
+def visit(browser, page, width=1200, height=800):
+    size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    browser.get(page.resolve().as_uri())
