@@ -14,12 +14,13 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 sys.path.append(str(ROOT / "tests"))
 
 
-def run_gate(tasks, *options, suite="ruler", tables=""):
-    """An exhaustive, uncached run with these RULER tasks: its record, its samples, and the seconds that it took."""
+def run_gate(tasks, *options, suite="ruler", tables="", exhaustive=True):
+    """An uncached run with these RULER tasks: its record, its samples, and the seconds that it took."""
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "gate.toml")
-        config.write_text(f"exhaustive = true\ncache = 'off'\nout = '.'\n{tables}\n[ruler]\ntasks = {list(tasks)}")
+        config.write_text(f"cache = 'off'\nout = '.'\n{tables}\n[ruler]\ntasks = {list(tasks)}")
         command = [sys.executable, "-m", "pytest", "suites", "-m", suite, f"--gate-config={config}", *options]
+        command += ["--gate-exhaustive"] * exhaustive
         started = time.monotonic()
         result = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
         seconds = time.monotonic() - started

@@ -1,5 +1,6 @@
 """From a message to the token ids that the model sees."""
 
+import copy
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -65,7 +66,10 @@ class PromptFormat:
         return Prompt(message, answer_prefix, text, np.array(tokens, dtype=np.int32))
 
     def encode(self, text: str) -> list[int]:
-        return list(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+        if self._backend is None:
+            return list(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+        # Tracking no offsets saves a third of the time.
+        return list(self._backend.encode_batch_fast([text], add_special_tokens=False)[0].ids)
 
     def decode(self, tokens: Sequence[int]) -> str:
         # A trace's markers may be special tokens.
@@ -92,6 +96,15 @@ class PromptFormat:
         """Changes with the vocabulary, the BOS rule or what the template adds."""
         vocabulary = json.dumps(self.tokenizer.get_vocab(), sort_keys=True)
         return digest(vocabulary, self.render("Is 1234567 a well-known\n\nnumber?", " Answer:").digest)
+
+    @cached_property
+    def _backend(self) -> Any:
+        """A copy, since the tokenizer's files or another user of it can turn truncation on."""
+        if backend := copy.deepcopy(getattr(self.tokenizer, "backend_tokenizer", None)):
+            backend.no_truncation()
+            backend.no_padding()
+            backend.encode_special_tokens = bool(self.tokenizer.split_special_tokens)
+        return backend
 
     @cached_property
     def _bos(self) -> list[int]:

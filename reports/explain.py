@@ -61,17 +61,19 @@ def explain_contamination(case: CaseRecord, passed: bool, items: Sequence[Sample
     found, deciding = case.contamination, case.contamination.detectors[0]
     controls = "twins" if found.paired else "controls"
     against = f"{deciding.controls_flagged} of {found.controls} {controls}"
+    if found.controls_capped:
+        against += f" (which look trained on, and count as {100 * deciding.flagged / case.samples - found.excess:.0f}%)"
     if regression := case.regression:
         against = f"{deciding.flagged - regression.lost + regression.gained} in the baseline"
     lines = [
         f"{case.task}: {deciding.flagged} of {case.samples} items flagged as seen, against {against}; "
         + excess_figures(found, passed)
     ]
-    if found.controls_capped:
-        lines.append("The controls look trained on, so their share counts only up to `control_ceiling`.")
     suspects = sorted((item for item in items if not item.score), key=lambda item: -float(item.traits["familiarity"]))
     for item in suspects[: _EXAMPLES if passed else _SUSPECTS]:
-        lines.append(f"  {one_line(item.traits['id'])} ({item.traits['familiarity']}): {_excerpt(item.traits['question'], 100)}")
+        lines.append(
+            f"  {one_line(item.traits['id'])} ({item.traits['familiarity']}): {_excerpt(item.traits['question'], 100)}"
+        )
     for reason, names in found.left_out.items():
         more = ", ..." if len(names) > _SUSPECTS else ""
         lines.append(f"{len(names)} left out for {reason}: {one_line(', '.join(names[:_SUSPECTS]))}{more}")

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import distribution
@@ -40,7 +41,8 @@ def report_page(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
     tables = suite_tables(run, samples)
     cases = {
         case.id: {
-            "message": visible(case.message),
+            # Indented lines quote samples, which the page lists in full.
+            "message": visible(case.message if case.outcome == "error" else re.sub("\n  .*", "", case.message)),
             # A mean uses only the first samples of each of its tasks.
             "used": None if case.contamination else case.samples // len(case.tasks),
             "plans": [

@@ -3,6 +3,7 @@
 python benchmarks/contamination/verdicts.py DATA WORK [MODEL ...]
 """
 
+import shutil
 import subprocess
 import sys
 import time
@@ -13,7 +14,7 @@ from leaks import LARGER, SMALL, adapter, short_benchmark
 from releasegate.reports.record import read_run
 
 MODELS = ["135M", "fifth", "fifth-with-train", "train-only", "half", "half-10", "half-rephrased", "half-rephrased-10"]
-MODELS += ["360M", "135M-whole"]
+MODELS += ["360M", "135M-whole", "train-only-whole"]
 
 
 def gate(model, data: Path, work: Path, name: str, *options: str) -> None:
@@ -33,6 +34,13 @@ def gate(model, data: Path, work: Path, name: str, *options: str) -> None:
         print(f"  {case.outcome:7} {case.id}  {case.message.splitlines()[0]}", flush=True)
 
 
+def whole_test(data: Path, work: Path) -> Path:
+    """All 1,319 test rows, beside the 250 train rows that were tuned on."""
+    shutil.copytree(short_benchmark(data, work), work / "whole", dirs_exist_ok=True)
+    shutil.copyfile(data / "math/gsm8k_test.jsonl", work / "whole/math/gsm8k_test.jsonl")
+    return work / "whole"
+
+
 def main(data: Path, work: Path, names: list[str]) -> None:
     short, baseline = short_benchmark(data, work), work / "baseline.json"
     for name in names:
@@ -40,6 +48,8 @@ def main(data: Path, work: Path, names: list[str]) -> None:
             gate(SMALL, short, work, name, f"--gate-save-baseline={baseline}")
         elif name in ("360M", "135M-whole"):
             gate(*((LARGER, short) if name == "360M" else (SMALL, data)), work, name)
+        elif name == "train-only-whole":
+            gate(adapter(data, work, "train-only"), whole_test(data, work), work, name)
         else:
             model = adapter(data, work, name.removesuffix("-10"), 10 if name.endswith("-10") else 3)
             gate(model, short, work, name)

@@ -54,3 +54,11 @@ def test_template_arguments_reach_the_template_and_its_digest(sentencepiece):
 def test_an_unusable_template_is_refused(sentencepiece, template, thinking, message):
     with pytest.raises(InputError, match=message):
         PromptFormat(with_template(sentencepiece, template), thinking=thinking).check()
+
+
+def test_a_tokenizer_that_truncates_or_pads_does_not_do_so_to_prompts(tokenizer):
+    text = "A long prompt, <|im_end|> and 12345. " * 20
+    cutting = copy.deepcopy(tokenizer)
+    cutting.backend_tokenizer.enable_truncation(8)
+    cutting.backend_tokenizer.enable_padding(length=999)
+    assert PromptFormat(cutting).encode(text) == tokenizer.encode(text, add_special_tokens=False)

@@ -38,7 +38,13 @@ def full_run(planned=500):
                     plans.append(Plan(**where, planned=planned, inputs={}))
                     samples += [_sample(rng, words, where, index, score) for index in range(planned)]
     provenance = read_record(ROOT / "tests/stored/format-1/run").provenance
-    return RunRecord(complete=True, provenance=provenance, tokens=Tokens(), plans=plans, cases=cases), samples
+    return RunRecord(
+        complete=True,
+        provenance=provenance,
+        tokens=Tokens(prompt=sum(sample.prompt_tokens for sample in samples)),
+        plans=plans,
+        cases=cases,
+    ), samples
 
 
 def _sample(rng, words, where, index, score):

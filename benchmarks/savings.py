@@ -1,0 +1,60 @@
+"""Tokens prefilled to a verdict, against the full plan, for a strong model whose scores are simulated.
+
+python benchmarks/savings.py
+
+The prompts are real, at 4k, and share prefixes as they do in a run. The false-failure risk is split over 84 cases.
+"""
+
+import numpy as np
+from common import SMALL_MODEL
+from transformers import AutoTokenizer
+
+from releasegate.detectors.verdict import Criterion
+from releasegate.fixtures.gatefile import Ruler
+from releasegate.generators.prompting import PromptFormat
+from releasegate.generators.ruler import RULER_TASKS, RulerSamples
+from releasegate.generators.sample import shared_prefix
+from releasegate.generators.sources import BuiltinCorpus
+from releasegate.generators.wording import load_wording
+
+PROFILE = dict(zip(RULER_TASKS, [100, 100, 99.5, 99, 98, 95, 97, 99, 95, 78, 90, 80, 58], strict=True))
+PLANNED, LENGTH, CASES, RUNS = 500, 4096, 84, 500
+shared = (
+    LENGTH,
+    PLANNED,
+    2027,
+    BuiltinCorpus(),
+    load_wording(),
+    PromptFormat(AutoTokenizer.from_pretrained(SMALL_MODEL)),
+)
+plans = [list(RulerSamples(task, settings, *shared)) for task, settings in RULER_TASKS.items()]
+rng = np.random.default_rng(2027)
+
+
+def prefilled(plan):
+    """After each sample, the tokens computed so far."""
+    prompts = [sample.prompt.tokens for sample in plan]
+    reused = [
+        max((shared_prefix(tokens, other) for other in prompts[:n]), default=0) for n, tokens in enumerate(prompts)
+    ]
+    return np.cumsum([len(tokens) - known for tokens, known in zip(prompts, reused, strict=True)])
+
+
+def scores(points, parts):
+    """Each sample has `parts` answers to find, and the misses fall at random."""
+    found = rng.permutation(PLANNED * parts) < round(PLANNED * parts * points / 100)
+    return found.reshape(PLANNED, parts).mean(axis=1)
+
+
+costs, full = [prefilled(plan) for plan in plans], sum(len(sample.prompt.tokens) for plan in plans for sample in plan)
+for name, is_partial in (("every score 0 or 1", False), ("partial credit, as the tasks give it", True)):
+    parts = [len(plan[0].references) if is_partial and plan[0].metric == "recall" else 1 for plan in plans]
+    rounds = np.zeros((RUNS, len(plans)), int)
+    for run in rounds:
+        table = np.column_stack([scores(*pair) for pair in zip(PROFILE.values(), parts, strict=True)])
+        for column, task in enumerate(PROFILE):
+            run[column] = Criterion(PLANNED, Ruler().threshold(task, LENGTH), CASES).decide(table[:, [column]]).rounds
+        run[:] = np.maximum(run, Criterion(PLANNED, 85, CASES).decide(table).rounds)
+    tokens = sum(cost[own - 1].mean() for cost, own in zip(costs, rounds.T, strict=True))
+    print(f"{name}: {PLANNED / rounds.mean():.2f}x fewer samples, {full / tokens:.2f}x fewer tokens")
+    print(" ", dict(zip(PROFILE, rounds.mean(axis=0).round().tolist(), strict=True)))
