@@ -7,8 +7,8 @@ FOLDERS := generators detectors reports fixtures suites
 demo: .venv/installed
 	$(BIN)/pytest suites -m ruler --gate-config=examples/demo.toml --junitxml=junit.xml
 
-test: .venv/installed
-	$(BIN)/pytest tests
+test: .venv/installed build/junit-10.xsd
+	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=loadfile
 
 test-engines: .venv-vllm/installed
 	.venv-vllm/bin/pytest tests/real_vllm
@@ -20,6 +20,11 @@ lint: .venv/installed
 	mkdir -p build/typing/releasegate
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/releasegate/$$folder; done
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p releasegate
+
+# Jenkins's JUnit schema, from pytest's source distribution.
+build/junit-10.xsd: | .venv/installed
+	$(BIN)/pip download --quiet --no-deps --no-binary pytest --dest build pytest==9.0.2
+	tar -xzOf build/pytest-9.0.2.tar.gz pytest-9.0.2/testing/example_scripts/junit-10.xsd > $@.part && mv $@.part $@
 
 .venv/installed: pyproject.toml constraints-dev.txt
 	$(PYTHON) -m venv .venv

@@ -9,12 +9,14 @@ import sys
 import time
 from pathlib import Path
 
-from leaks import LARGER, SMALL, adapter, short_benchmark
+from leaks import LARGER, SHUFFLED, SMALL, adapter, short_benchmark
 
 from releasegate.reports.record import read_run
 
+# The benchmark is cut down around the 50 problems that leaked.
+PARTS = {"half-with-train": 100, "all-with-train": 50}
 MODELS = ["135M", "fifth", "fifth-with-train", "train-only", "half", "half-10", "half-rephrased", "half-rephrased-10"]
-MODELS += ["360M", "135M-whole", "train-only-whole"]
+MODELS += ["360M", "135M-whole", "train-only-whole", *PARTS]
 
 
 def gate(model, data: Path, work: Path, name: str, *options: str) -> None:
@@ -41,6 +43,13 @@ def whole_test(data: Path, work: Path) -> Path:
     return work / "whole"
 
 
+def first_shuffled(data: Path, work: Path, count: int) -> Path:
+    folder = shutil.copytree(short_benchmark(data, work), work / f"first-{count}", dirs_exist_ok=True)
+    rows = (path := folder / "math/gsm8k_test.jsonl").read_bytes().splitlines(keepends=True)
+    path.write_bytes(b"".join(rows[index] for index in SHUFFLED[:count]))
+    return folder
+
+
 def main(data: Path, work: Path, names: list[str]) -> None:
     short, baseline = short_benchmark(data, work), work / "baseline.json"
     for name in names:
@@ -48,6 +57,15 @@ def main(data: Path, work: Path, names: list[str]) -> None:
             gate(SMALL, short, work, name, f"--gate-save-baseline={baseline}")
         elif name in ("360M", "135M-whole"):
             gate(*((LARGER, short) if name == "360M" else (SMALL, data)), work, name)
+        elif name in PARTS:
+            gate(
+                adapter(data, work, "fifth-with-train"),
+                first_shuffled(data, work, PARTS[name]),
+                work,
+                name,
+                "-k",
+                "original",
+            )
         elif name == "train-only-whole":
             gate(adapter(data, work, "train-only"), whole_test(data, work), work, name)
         else:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from releasegate.detectors.logittrace.methods import METHODS, Labels, MethodName, Weights
 from releasegate.detectors.logittrace.reading import Reading, Values
+from releasegate.detectors.logittrace.reference import unlearnt_part
 from releasegate.detectors.logittrace.separation import Separation, held_out_parts
 from releasegate.generators.contamination.problem import Form
 
@@ -49,12 +50,13 @@ class Detector:
         return cls(fit, method.fit(features, seen))
 
     def scores(self, items: Sequence[Reading], controls: Sequence[Reading]) -> tuple[Values, Values]:
-        """Both groups are measured from the less familiar one, since either may have been trained on."""
+        """Measured from the less familiar group, since either may have been trained on, less any part that was."""
         method = METHODS[self.fit.method]
         features = method.features([*items, *controls])
-        scores = method.score(self.weights, features, features[len(items) :])
-        if np.median(scores[: len(items)]) < np.median(scores[len(items) :]):
-            scores = method.score(self.weights, features, features[: len(items)])
+        own, others = np.flatnonzero(unlearnt_part(items)), len(items) + np.flatnonzero(unlearnt_part(controls))
+        scores = method.score(self.weights, features, features[others])
+        if np.median(scores[own]) < np.median(scores[others]):
+            scores = method.score(self.weights, features, features[own])
         return scores[: len(items)], scores[len(items) :]
 
 

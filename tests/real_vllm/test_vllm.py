@@ -10,6 +10,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
+from support.leaks import CONTROLS, ITEMS, problems, write_problems
 from support.vllm import ENVIRONMENT, vllm_server
 
 TASKS = ["niah_single_2", "niah_multivalue", "qa_1"]
@@ -90,3 +91,30 @@ def test_a_server_that_truncates_or_is_too_small_gives_an_error(gate, server):
     truncate = '--gate-engine-arg=body={"truncate_prompt_tokens": 200}'
     gate.run(*server, truncate, "-k", "qa_1").assert_error("counted 200 prompt tokens")
     gate.run(*server, "--gate-lengths=2k", "-k", "single").assert_error("is 2000 tokens, too small")
+
+
+def test_in_process_it_makes_way_for_logittrace(gate, model):
+    write_problems(gate.path / "items.jsonl", problems(ITEMS[:30]))
+    write_problems(gate.path / "controls.jsonl", problems(CONTROLS[:30]))
+    tables = """
+        [logittrace]
+        gsm8k_forms = []
+        also = []
+        injection = { problems = 50, epochs = 4 }
+        custom.quiz.original = { items = "items.jsonl", controls = "controls.jsonl" }
+    """
+    gate.configure(tables, model=str(model), samples=25)
+    gate.script(
+        "pass",
+        """
+        import psutil
+
+        def pytest_runtest_call(item):
+            held = sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))
+            with open("engine.log", "a") as log:
+                print("held", held > 2**28, file=log)
+        """,
+    )
+    run = gate.run(*VLLM, "--gate-engine-arg=dtype=bfloat16", marker="ruler or logittrace", subprocess=True)
+    assert [case["outcome"] for case in run.record["cases"]] == ["passed", "passed"], run.text
+    assert run.events("held") == ["True", "False"]

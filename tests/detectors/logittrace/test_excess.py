@@ -55,7 +55,8 @@ def test_a_rise_that_the_controls_share_is_no_regression():
 
 
 def readings(rng, count, wording=0.0, answer=0.0):
-    values = rng.normal(size=(count, 3)) + np.array([wording, wording, answer])
+    """Shifts are in deviations, around a small model's figures."""
+    values = (rng.normal(size=(count, 3)) + np.array([wording, wording, answer])) * [0.4, 0.12, 1] + [-2.4, -0.2, -2]
     names = "question", "standard", "answer"
     return [Reading(rng.normal(size=(10, 11)), dict(zip(names, row, strict=True)), 1) for row in values]
 
@@ -69,14 +70,16 @@ def readings(rng, count, wording=0.0, answer=0.0):
         (50, 250, 0, True),
         (50, 50, 0, True),
         (250, 0, 0, True),
+        (125, 250, 0, True),
+        (200, 125, 0, True),
         (0, 0, 3, False),
     ],
 )
 def test_leaks_masks_and_skill_at_arithmetic(leaked, controls_seen, skill, fails):
     rng = np.random.default_rng(0)
-    detector = Detector.trained("default", readings(rng, 64, 3, 1) + readings(rng, 64), flags(64, 128))
+    detector = Detector.trained("default", readings(rng, 64, 3.5, 1) + readings(rng, 64), flags(64, 128))
     groups = [
-        readings(rng, seen, 3, 1) + readings(rng, (250 - seen) // 3, 0, skill) + readings(rng, 2 * (250 - seen) // 3)
+        readings(rng, seen, 3.5, 1) + readings(rng, (250 - seen) // 3, 0, skill) + readings(rng, 2 * (250 - seen) // 3)
         for seen in (leaked, controls_seen)
     ]
     flagged = [scores > detector.fit.threshold for scores in detector.scores(*groups)]

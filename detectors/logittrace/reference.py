@@ -1,0 +1,36 @@
+"""Finding problems to measure from, when much of both groups may have been trained on."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+from sklearn.mixture import GaussianMixture
+
+from releasegate.detectors.logittrace.methods import Labels
+from releasegate.detectors.logittrace.reading import Reading
+
+# Text that a model has not seen is no likelier than its own samples, whose standard score is 0, and is never certain.
+_LEARNT_STANDARD, _LEARNT_LOG_PROBABILITY = 0.1, -0.5
+# Two bells fitted to one skewed heap lie under two deviations apart.
+_APART, _LEAST_BIC_GAIN, _FEWEST = 2.8, 10, 15
+
+
+def looks_learnt(readings: Sequence[Reading]) -> bool:
+    """A coarse sign of learning by heart, but one that needs no controls."""
+    standard, question = np.median([[own.signals["standard"], own.signals["question"]] for own in readings], axis=0)
+    return bool(standard > _LEARNT_STANDARD or question > _LEARNT_LOG_PROBABILITY)
+
+
+def unlearnt_part(readings: Sequence[Reading]) -> Labels:
+    """All of them, unless their questions' likelihoods fall in two clear heaps and the upper one looks learnt."""
+    likelihoods = np.array([[reading.signals["question"]] for reading in readings])
+    one, two = (GaussianMixture(heaps, reg_covar=1e-3, random_state=0).fit(likelihoods) for heaps in (1, 2))
+    lower: Labels = two.predict(likelihoods) == two.means_.argmin()
+    upper = list(compress(readings, ~lower))
+    is_apart = np.ptp(two.means_) > _APART * np.sqrt(two.covariances_.mean())
+    is_split = is_apart and one.bic(likelihoods) - two.bic(likelihoods) > _LEAST_BIC_GAIN and lower.sum() >= _FEWEST
+    return lower if is_split and upper and looks_learnt(upper) else np.ones(len(readings), bool)
+
+
+def is_learnt_throughout(readings: Sequence[Reading]) -> bool:
+    return looks_learnt(list(compress(readings, unlearnt_part(readings))))
