@@ -35,7 +35,7 @@ def main(data: Path, work: Path) -> None:
                 groups = rng.choice(np.concatenate([items, controls]), (2, SIZE), replace=False)
             else:
                 groups = [rng.choice(group, SIZE, replace=False) for group in (items, controls)]
-            flags = [scores > detector.fit.threshold for scores in detector.scores(*groups)]
+            flags = detector.flags(*detector.scores(*groups), fixture.paired)
             for margin in alarms:
                 limits = margin / 100, FALSE_ALARMS
                 ceiling = settings.control_ceiling / 100

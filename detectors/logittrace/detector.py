@@ -59,5 +59,12 @@ class Detector:
             scores = method.score(self.weights, features, features[own])
         return scores[: len(items)], scores[len(items) :]
 
+    def flags(self, items: Values, controls: Values, paired: bool) -> tuple[Labels, Labels]:
+        """A leak makes a twin's words familiar too, so of an item and its twin only the more familiar is flagged."""
+        least = self.fit.threshold
+        if paired:
+            return items > np.maximum(controls, least), controls > np.maximum(items, least)
+        return items > least, controls > least
+
 
 Detectors = dict[Form, dict[MethodName, Detector]]

@@ -82,8 +82,15 @@ def test_leaks_masks_and_skill_at_arithmetic(leaked, controls_seen, skill, fails
         readings(rng, seen, 3.5, 1) + readings(rng, (250 - seen) // 3, 0, skill) + readings(rng, 2 * (250 - seen) // 3)
         for seen in (leaked, controls_seen)
     ]
-    flagged = [scores > detector.fit.threshold for scores in detector.scores(*groups)]
+    flagged = detector.flags(*detector.scores(*groups), paired=False)
     assert (unpaired_excess(*flagged, 0.02, 0.01, ceiling=0.05).p_value < 0.01) == fails
+
+
+def test_a_twin_that_shares_a_leak_s_words_does_not_mask_it():
+    rng = np.random.default_rng(0)
+    detector = Detector.trained("default", readings(rng, 64, 3.5, 1) + readings(rng, 64), flags(64, 128))
+    items, twins = detector.flags(np.array([5.0, 3, 1, 4]), np.array([4.0, 1, 0, 4]), paired=True)
+    assert (items.tolist(), twins.any()) == ([True, True, False, False], False)
 
 
 @pytest.mark.parametrize("method", ["default", "logittrace", "perplexity"])
