@@ -10,7 +10,8 @@ from releasegate.detectors.logittrace.methods import Labels
 from releasegate.detectors.logittrace.reading import Reading
 
 # Text that a model has not seen is no likelier than its own samples, whose standard score is 0, and is never certain.
-_LEARNT_STANDARD, _LEARNT_LOG_PROBABILITY = 0.1, -0.5
+# A model that has learnt little finds any text likelier than its samples, so that sign needs likely text too.
+_LEARNT_STANDARD, _LIKELY, _CERTAIN = 0.1, -1.5, -0.5
 # Two bells fitted to one skewed heap lie under two deviations apart.
 _APART, _LEAST_BIC_GAIN, _FEWEST = 2.8, 10, 15
 
@@ -18,7 +19,7 @@ _APART, _LEAST_BIC_GAIN, _FEWEST = 2.8, 10, 15
 def looks_learnt(readings: Sequence[Reading]) -> bool:
     """A coarse sign of learning by heart, but one that needs no controls."""
     standard, question = np.median([[own.signals["standard"], own.signals["question"]] for own in readings], axis=0)
-    return bool(standard > _LEARNT_STANDARD or question > _LEARNT_LOG_PROBABILITY)
+    return bool(question > (_LIKELY if standard > _LEARNT_STANDARD else _CERTAIN))
 
 
 def unlearnt_part(readings: Sequence[Reading]) -> Labels:
