@@ -10,6 +10,7 @@ from pathlib import Path
 
 import lm_eval
 from lm_eval.api.registry import get_model
+from lm_eval.tasks import TaskManager
 
 
 def task(name, path, budget):
@@ -35,7 +36,7 @@ def task(name, path, budget):
 if __name__ == "__main__":
     job = json.loads(Path(sys.argv[1]).read_text())
     model = get_model(job["backend"])(**job["arguments"])
-    manager, seconds, scores = lm_eval.tasks.TaskManager(include_defaults=False), [], {}
+    manager, seconds, scores = TaskManager(include_defaults=False), [], {}
     for group in job["groups"]:
         started = time.monotonic()
         tasks = [task(name, *job["files"][name]) for name in group]
