@@ -1,7 +1,7 @@
 """Is one flagged share higher than another by more than a margin?
 
-Both tests meld Clopper-Pearson bounds (Fay, Proschan and Brittain 2015; for pairs, Fay and Lumbard 2021), which keeps
-their level when only a few items are flagged.
+Both tests meld Clopper-Pearson bounds, which keeps their level when only a few items are flagged. Without a margin they
+are Fisher's exact test and the sign test.
 """
 
 from collections.abc import Callable, Sequence
