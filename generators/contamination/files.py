@@ -1,5 +1,6 @@
 """A benchmark's problems, from a user's CSV, JSON or JSON Lines file."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from itertools import islice
@@ -26,6 +27,11 @@ def read_problems(path: Path) -> ProblemFile:
     if not 0 < len(rows) <= MOST_PROBLEMS:
         raise InputError(f"{path} must hold 1 to {MOST_PROBLEMS:,} problems, but has {'more' if rows else 'none'}.")
     problems = [_problem(f"{path}, {place}", number, cells) for number, (place, cells) in enumerate(rows, 1)]
+    for place, cells in () if "json" in path.suffix.lower() else rows:
+        if re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", answer := cells["answer"].strip()):
+            raise InputError(
+                f"{path}, {place}: the answer {answer} is ambiguous. Write {answer.replace('.', '')} or {answer}0."
+            )
     return ProblemFile(str(path), problems)
 
 
@@ -33,6 +39,8 @@ def plain_problem(name: str, question: str, answer: str, solution: str = "") -> 
     """GSM8K's answers are worked solutions that end in `#### 18`."""
     worked, mark, final = answer.rpartition("####")
     question = unicodedata.normalize("NFC", question.replace("\r\n", "\n").strip())
+    # Spacing is kept, since a model may have learnt it, unless an editor has replaced all of it.
+    question = question if " " in question else question.replace("\N{NO-BREAK SPACE}", " ")
     return Problem(name, question, as_number(final) or final.strip(), worked if mark else solution)
 
 

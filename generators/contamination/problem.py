@@ -9,6 +9,7 @@ from releasegate.generators.inputs import digest
 Form = Literal["original", "rephrased", "translated", "perturbed"]
 FORMS: tuple[Form, ...] = get_args(Form)
 QUESTION_CUE, ANSWER_CUE = "Question: ", "\nAnswer: "
+_FULL_WIDTH = {0xFF10 + digit: str(digit) for digit in range(10)}
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Problem:
 
 def as_number(answer: str) -> str | None:
     """The answer as a model would write it, or None if it is not a plain number."""
+    answer = re.sub(r"(?<=[0-9])\s(?=[0-9]{3})", ",", answer).translate(_FULL_WIDTH)
     bare = re.sub(r"^\\boxed\{(.*)\}$", r"\1", answer.strip().strip("$")).replace("\N{MINUS SIGN}", "-")
     bare = bare.replace(",\\!", ",").replace("{,}", ",").removeprefix("\\$")
     match = re.fullmatch(r"(-?)([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,30})(\.[0-9]{1,30})?", bare)

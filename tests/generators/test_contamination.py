@@ -24,7 +24,7 @@ def generated(count, form="original", start=0):
     ("written", "number"),
     [
         *[("033", "33"), ("1,234", "1234"), ("-7", "-7"), ("2.50", "2.5"), ("100.0", "100"), ("$18", "18")],
-        *[(r"\boxed{42}", "42"), (r"10,\!080", "10080"), ("0", "0")],
+        *[(r"\boxed{42}", "42"), (r"10,\!080", "10080"), ("0", "0"), ("1\xa0203", "1203"), ("\uff11\uff12", "12")],
         *[(r"\frac{1}{2}", None), ("080 or 081", None), ("1,5", None), ("", None)],
     ],
 )
@@ -38,7 +38,7 @@ def test_answers_become_plain_numbers(written, number):
         ("aime.csv", 'ID,Year,Problem Number,Question,Answer,Part\n1983-1,1983,1,"Find x, y.",060,\n', "1983-1"),
         ("saved.CSV", "\ufeffOur set\r\n\r\nid;QUESTION;Answer\r\n1983-1;Find x, y.;60\r\n;;\r\n", "1983-1"),
         ("2025.jsonl", '{"id": 7, "problem": "Find x, y.", "expected_answer": "60", "reference_solution": ""}', "7"),
-        ("2026.jsonl", '{"answer": 60, "prompt": "Find x, y."}\n\n', "#1"),
+        ("2026.jsonl", '{"answer": 60, "prompt": "Find\xa0x,\xa0y."}\n\n', "#1"),
         ("math.jsonl", '{"problem": "Find x, y.", "answer": "60", "level": 2, "unique_id": "a/1.json"}', "a/1.json"),
         ("gsm.json", '[{"question": "Find x, y.", "answer": "So.\\n#### 60"}]', "#1"),
     ],
@@ -61,6 +61,12 @@ def test_a_bad_file_is_refused(tmp_path, content, words):
     (tmp_path / "set.jsonl").write_text(content)
     with pytest.raises(InputError, match=words):
         read_problems(tmp_path / "set.jsonl")
+
+
+def test_a_point_that_may_separate_thousands_is_refused(tmp_path):
+    (tmp_path / "set.csv").write_text("question;answer\nHow many?;1.203")
+    with pytest.raises(InputError, match=r"Write 1203 or 1\.2030"):
+        read_problems(tmp_path / "set.csv")
 
 
 def test_what_cannot_be_tested_is_counted_and_named():
