@@ -10,6 +10,7 @@ import numpy as np
 from leaks import SEED, SMALL, probe_of
 
 from releasegate.detectors.logittrace.excess import FALSE_ALARMS, paired_excess, unpaired_excess
+from releasegate.detectors.logittrace.reference import may_mask_a_leak
 from releasegate.fixtures.contamination.calibrations import cached_calibration
 from releasegate.generators.contamination.gsm8k import Gsm8k
 
@@ -36,9 +37,9 @@ def main(data: Path, work: Path) -> None:
             else:
                 groups = [rng.choice(group, SIZE, replace=False) for group in (items, controls)]
             flags = detector.flags(*detector.scores(*groups), fixture.paired)
+            ceiling = settings.control_ceiling / 100 if may_mask_a_leak(*groups[::-1]) else 1
             for margin in alarms:
                 limits = margin / 100, FALSE_ALARMS
-                ceiling = settings.control_ceiling / 100
                 test = paired_excess(*flags, *limits) if fixture.paired else unpaired_excess(*flags, *limits, ceiling)
                 alarms[margin] += test.p_value < FALSE_ALARMS
         print(f"{form}, {draw}: " + "; ".join(f"{count} at margin {margin}" for margin, count in alarms.items()))

@@ -64,7 +64,9 @@ def excess_over_release(
     now: Sequence[Labels], then: Sequence[Labels], margin: float, level: float, ceiling: float
 ) -> Excess:
     """Each release gives its items' flags and its controls'. A rise that the controls share is no evidence."""
-    drift = max(0.0, min(float(now[1].mean()), ceiling) - min(float(then[1].mean()), ceiling))
+    # Only flags are stored, so here controls count as trained on once most of them are flagged.
+    shares = [share if (share := float(own[1].mean())) <= 0.5 else min(share, ceiling) for own in (now, then)]
+    drift = max(0.0, shares[0] - shares[1])
     rise = paired_excess(now[0], then[0], margin + drift, level)
     return Excess(rise.value - drift, rise.low - drift, rise.high - drift, rise.p_value)
 

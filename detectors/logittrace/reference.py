@@ -8,6 +8,7 @@ from sklearn.mixture import GaussianMixture
 
 from releasegate.detectors.logittrace.methods import Labels
 from releasegate.detectors.logittrace.reading import Reading
+from releasegate.detectors.logittrace.separation import Separation
 
 # Text that a model has not seen is no likelier than its own samples, whose standard score is 0, and is never certain.
 # A model that has learnt little finds any text likelier than its samples, so that sign needs likely text too.
@@ -35,3 +36,10 @@ def unlearnt_part(readings: Sequence[Reading]) -> Labels:
 
 def is_learnt_throughout(readings: Sequence[Reading]) -> bool:
     return looks_learnt(list(compress(readings, unlearnt_part(readings))))
+
+
+def may_mask_a_leak(controls: Sequence[Reading], items: Sequence[Reading]) -> bool:
+    """Whether peers look trained on. Many flags alone do not show it: a kind of problem can have a long tail."""
+    likelihoods = np.array([reading.signals["question"] for reading in (*controls, *items)])
+    is_likelier = Separation.of(likelihoods, np.arange(len(likelihoods)) < len(controls)).p_value < 0.01
+    return is_likelier or looks_learnt(controls) or not unlearnt_part(controls).all()

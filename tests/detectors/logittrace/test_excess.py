@@ -7,6 +7,7 @@ from scipy.stats import binom, binomtest, fisher_exact, multinomial
 from releasegate.detectors.logittrace.detector import Detector
 from releasegate.detectors.logittrace.excess import excess_over_release, paired_excess, unpaired_excess
 from releasegate.detectors.logittrace.reading import Reading
+from releasegate.detectors.logittrace.reference import may_mask_a_leak
 
 
 def flags(count, size, start=0):
@@ -50,7 +51,7 @@ def test_controls_that_were_trained_on_do_not_mask_a_leak():
 
 def test_a_rise_that_the_controls_share_is_no_regression():
     then = flags(10, 1000), flags(10, 1000)
-    assert excess_over_release((flags(90, 1000), flags(90, 1000)), then, 0.02, 0.01, 1).p_value > 0.5
+    assert excess_over_release((flags(90, 1000), flags(90, 1000)), then, 0.02, 0.01, 0.05).p_value > 0.5
     assert excess_over_release((flags(90, 1000), flags(10, 1000)), then, 0.02, 0.01, 1).p_value < 1e-6
 
 
@@ -73,6 +74,7 @@ def readings(rng, count, wording=0.0, answer=0.0):
         (125, 250, 0, True),
         (200, 125, 0, True),
         (0, 0, 3, False),
+        (0, 0, 20, False),
     ],
 )
 def test_leaks_masks_and_skill_at_arithmetic(leaked, controls_seen, skill, fails):
@@ -83,7 +85,8 @@ def test_leaks_masks_and_skill_at_arithmetic(leaked, controls_seen, skill, fails
         for seen in (leaked, controls_seen)
     ]
     flagged = detector.flags(*detector.scores(*groups), paired=False)
-    assert (unpaired_excess(*flagged, 0.02, 0.01, ceiling=0.05).p_value < 0.01) == fails
+    ceiling = 0.05 if may_mask_a_leak(*groups[::-1]) else 1
+    assert (unpaired_excess(*flagged, 0.02, 0.01, ceiling).p_value < 0.01) == fails
 
 
 def test_a_twin_that_shares_a_leak_s_words_does_not_mask_it():
