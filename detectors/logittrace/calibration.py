@@ -22,7 +22,7 @@ class Calibrator:
     model: Any
     tokenizer: Any
     methods: Sequence[MethodName]
-    on_step: Callable[[int, int], None] = lambda done, total: None
+    on_step: Callable[[int, int], None]
 
     def by_injection(
         self, forms: Sequence[Form], *, problems: int, epochs: int, rank: int, rate: float, seed: int

@@ -15,6 +15,7 @@ from releasegate.detectors.logittrace.reading import Reading, Source
 from releasegate.generators.contamination.problem import Problem
 from releasegate.generators.inputs import InputError
 
+_GENERATED = {"guess": continuations.guess, "peakedness": continuations.peakedness}
 _MIN_K_SHARE = 0.2
 # A model that is sure of a wrong token gives a standard score in the hundreds, which would drown the others.
 _STANDARD_LIMIT = 3
@@ -29,10 +30,8 @@ def read(
         batch, asked = [encoded[index] for index in indices], [problems[index] for index in indices]
         with torch.inference_mode():
             trajectories, signals = _forward(model, lens, batch, "likelihood" in sources)
-            for source, measure in (("guess", continuations.guess), ("peakedness", continuations.peakedness)):
-                for own, value in zip(
-                    signals, measure(model, tokenizer, asked) if source in sources else (), strict=False
-                ):
+            for source in _GENERATED.keys() & sources:
+                for own, value in zip(signals, _GENERATED[source](model, tokenizer, asked), strict=True):
                     own[source] = value
         for index, trajectory, own in zip(indices, trajectories, signals, strict=True):
             if not np.isfinite([*trajectory.flatten().tolist(), *own.values()]).all():
