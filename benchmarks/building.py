@@ -7,29 +7,24 @@ import resource
 import sys
 import time
 
-from common import SMALL_MODEL
+from common import ruler_samples
 from tabulate import tabulate
-from transformers import AutoTokenizer
 
 from releasegate.generators.lengths import parse_length
-from releasegate.generators.prompting import PromptFormat
-from releasegate.generators.ruler import RULER_TASKS, RulerSamples
-from releasegate.generators.sources import BuiltinCorpus
-from releasegate.generators.wording import load_wording
+from releasegate.generators.ruler import RULER_TASKS
 
-tokenizer, labels = AutoTokenizer.from_pretrained(SMALL_MODEL), sys.argv[1:] or ["4k", "128k", "1M"]
-shared = 500, 2027, BuiltinCorpus(), load_wording(), PromptFormat(tokenizer)
+labels = sys.argv[1:] or ["4k", "128k", "1M"]
 
 
 def ratio(task, length):
     """The first sample also sizes the task, once in a run, and is left out."""
-    samples, building, tokenizing = RulerSamples(task, RULER_TASKS[task], length, *shared), 0, 0
+    samples, building, tokenizing = ruler_samples(task, length), 0, 0
     samples[0]
     for index in range(1, 1 + max(1, min(60, 400_000 // length))):
         started = time.perf_counter()
         text = samples[index].prompt.text
         built = time.perf_counter()
-        tokenizer.encode(text, verbose=False)
+        samples.format.tokenizer.encode(text, verbose=False)
         building, tokenizing = building + built - started, tokenizing + time.perf_counter() - built
     return building / tokenizing
 

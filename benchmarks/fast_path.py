@@ -6,14 +6,11 @@ python benchmarks/fast_path.py --dtype=float32
 import argparse
 import time
 
-from common import SMALL_MODEL, run_gate
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from common import SMALL_MODEL, ruler_samples, run_gate
+from transformers import AutoModelForCausalLM
 
 from releasegate.detectors.metrics import score_answer
-from releasegate.generators.prompting import PromptFormat
-from releasegate.generators.ruler import RULER_TASKS, RulerSamples
-from releasegate.generators.sources import BuiltinCorpus
-from releasegate.generators.wording import load_wording
+from releasegate.generators.ruler import RULER_TASKS
 from support.models import greedy
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -34,15 +31,14 @@ _, answered, gate_seconds = run_gate(
     f"--gate-seed={options.seed}",
 )
 
-prompt_format = PromptFormat(AutoTokenizer.from_pretrained(options.model))
 model = AutoModelForCausalLM.from_pretrained(options.model, dtype=options.dtype)
-shared = options.length, options.samples, options.seed, BuiltinCorpus(), load_wording(), prompt_format
 same_score = same_text = plain_seconds = 0
 for fast in answered:
-    sample = RulerSamples(fast.task, RULER_TASKS[fast.task], *shared)[fast.index]
+    plan = ruler_samples(fast.task, options.length, options.samples, options.seed, options.model)
+    sample = plan[fast.index]
     assert sample.prompt.digest == fast.prompt
     started = time.monotonic()
-    text = prompt_format.decode(greedy(model, sample.prompt.tokens, sample.budget))
+    text = plan.format.decode(greedy(model, sample.prompt.tokens, sample.budget))
     plain_seconds += time.monotonic() - started
     same_score += score_answer(sample.metric, sample.references, text) == fast.score
     same_text += text.startswith(fast.answer) if fast.finish == "settled" else text == fast.answer

@@ -6,28 +6,16 @@ The prompts are real, at 4k, and share prefixes as they do in a run. The false-f
 """
 
 import numpy as np
-from common import SMALL_MODEL
-from transformers import AutoTokenizer
+from common import ruler_samples
 
 from releasegate.detectors.verdict import Criterion
 from releasegate.fixtures.gatefile import Ruler
-from releasegate.generators.prompting import PromptFormat
-from releasegate.generators.ruler import RULER_TASKS, RulerSamples
+from releasegate.generators.ruler import RULER_TASKS
 from releasegate.generators.sample import shared_prefix
-from releasegate.generators.sources import BuiltinCorpus
-from releasegate.generators.wording import load_wording
 
 PROFILE = dict(zip(RULER_TASKS, [100, 100, 99.5, 99, 98, 95, 97, 99, 95, 78, 90, 80, 58], strict=True))
 PLANNED, LENGTH, CASES, RUNS = 500, 4096, 84, 500
-shared = (
-    LENGTH,
-    PLANNED,
-    2027,
-    BuiltinCorpus(),
-    load_wording(),
-    PromptFormat(AutoTokenizer.from_pretrained(SMALL_MODEL)),
-)
-plans = [list(RulerSamples(task, settings, *shared)) for task, settings in RULER_TASKS.items()]
+plans = [list(ruler_samples(task, LENGTH, PLANNED)) for task in RULER_TASKS]
 rng = np.random.default_rng(2027)
 
 
