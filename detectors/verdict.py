@@ -59,7 +59,8 @@ class Criterion:
     @cached_property
     def _test(self) -> SequentialTest:
         threshold = self.threshold / 100
-        if self.paired_with is not None:
+        # No score falls under 0, but the differences of a model that scores 0 would take the whole plan to show it.
+        if self.paired_with is not None and threshold > 0:
             threshold = (threshold - self._earlier_mean + 1) / 2
         return SequentialTest(self.planned_rounds, threshold, self.cases)
 

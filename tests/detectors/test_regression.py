@@ -1,7 +1,9 @@
 """Seeded simulations of whole runs against a baseline, at the default margins: 13 tasks and their mean."""
 
 import numpy as np
+import pytest
 
+from releasegate.detectors.sequential import Decision
 from releasegate.detectors.verdict import Criterion
 
 N = 500
@@ -30,6 +32,16 @@ def runs(count, lost, gained=0.0):
             Criterion(N, 100 * old[:, tasks].mean() - margin, CASES, old[:, tasks]).decide(new[:, tasks])
             for tasks, margin in groups
         ]
+
+
+@pytest.mark.parametrize("points", [0, 3, 5])
+def test_a_baseline_within_the_margin_of_zero_needs_one_sample(points):
+    old = (np.arange(N) >= N - N * points / 100).astype(float)[:, None]
+    criterion = Criterion(N, 0, CASES, old)
+    assert criterion.decide(np.zeros((N, 1))) == Decision(True, 1)
+    assert criterion.rounds_surely_needed(old[:0], 32) == 1
+    estimate = criterion.estimate(old[:1])
+    assert 0 == estimate.low <= estimate.score == points < estimate.high
 
 
 def test_an_unchanged_model_with_noise_passes():
