@@ -1,6 +1,7 @@
 """Finding problems to measure from, when much of both groups may have been trained on."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -25,13 +26,21 @@ def looks_learnt(readings: Sequence[Reading]) -> bool:
 
 def unlearnt_part(readings: Sequence[Reading]) -> Labels:
     """All of them, unless their questions' likelihoods fall in two clear heaps and the upper one looks learnt."""
-    likelihoods = np.array([[reading.signals["question"]] for reading in readings])
-    one, two = (GaussianMixture(heaps, reg_covar=1e-3, random_state=0).fit(likelihoods) for heaps in (1, 2))
-    lower: Labels = two.predict(likelihoods) == two.means_.argmin()
-    upper = list(compress(readings, ~lower))
+    lower = _lower_heap(tuple(reading.signals["question"] for reading in readings))
+    if lower is not None and looks_learnt(list(compress(readings, ~lower))):
+        return lower
+    return np.ones(len(readings), bool)
+
+
+# Every detector and check of a case asks about the same two groups.
+@lru_cache(maxsize=4)
+def _lower_heap(likelihoods: tuple[float, ...]) -> Labels | None:
+    column = np.array(likelihoods)[:, None]
+    one, two = (GaussianMixture(heaps, reg_covar=1e-3, random_state=0).fit(column) for heaps in (1, 2))
+    lower: Labels = two.predict(column) == two.means_.argmin()
     is_apart = np.ptp(two.means_) > _APART * np.sqrt(two.covariances_.mean())
-    is_split = is_apart and one.bic(likelihoods) - two.bic(likelihoods) > _LEAST_BIC_GAIN and lower.sum() >= _FEWEST
-    return lower if is_split and upper and looks_learnt(upper) else np.ones(len(readings), bool)
+    is_clear = is_apart and one.bic(column) - two.bic(column) > _LEAST_BIC_GAIN
+    return lower if is_clear and _FEWEST <= lower.sum() < len(lower) else None
 
 
 def is_learnt_throughout(readings: Sequence[Reading]) -> bool:
