@@ -35,7 +35,7 @@ parser.add_argument("--samples", type=int, default=2, help="for each task")
 parser.add_argument("--seed", type=int, default=2027)
 parser.add_argument("--rounds", type=int, default=2)
 parser.add_argument("--batch-sizes", nargs="+", help="default: 1 2 4, or auto for vLLM")
-parser.add_argument("--by-task", action="store_true", help="let lm-eval run the tasks one by one, and time each")
+parser.add_argument("--by-task", action="store_true", help="both sides run the tasks one by one, and each is timed")
 parser.add_argument("--verdict", action="store_true", help="also time the gate's verdicts on 500 samples a task")
 options = parser.parse_args()
 IS_VLLM = options.engine == "vllm"
@@ -105,7 +105,9 @@ def main(folder):
     each = []
     for _ in range(options.rounds):
         theirs, parts, scores = run_lm_eval(folder, files, batch_size, options.by_task)
-        run, samples, ours = gate(f"--gate-samples={options.samples}", f"--junitxml={folder}/junit.xml")
+        # With --maxfail, no case works ahead for the next.
+        alone = ["--maxfail=99", "-p", "benchmarks.preload", f"--junitxml={folder}/junit.xml"] * options.by_task
+        run, samples, ours = gate(f"--gate-samples={options.samples}", *alone)
         same = sum(abs(sample.score - scores[sample.task][sample.index]) < 1e-6 for sample in samples)
         each.append(sum(parts) / len(samples))
         print(
@@ -114,7 +116,6 @@ def main(folder):
         )
         print(f"{theirs / ours:.2f}x; {same} scores agree", flush=True)
         if options.by_task:
-            # The first case also pays for loading the model.
             times = {
                 case.get("name"): float(case.get("time"))
                 for case in ElementTree.parse(folder / "junit.xml").iter("testcase")
@@ -126,7 +127,7 @@ def main(folder):
         run, samples, ours = gate(exhaustive=False)
         print(*(case.message.splitlines()[0] for case in run.cases), sep="\n")
         scaled = min(each) * FULL_PLAN
-        print(f"verdicts after {len(samples)} samples in {ours:.0f} s")
+        print(f"verdicts after {len(samples)} samples in {ours:.0f} s; tokens: {run.tokens}")
         print(f"lm-eval scaled to {FULL_PLAN}: {scaled:.0f} s: {scaled / ours:.1f}x")
 
 

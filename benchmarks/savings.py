@@ -8,6 +8,7 @@ The prompts are real, at 4k, and share prefixes as they do in a run. The false-f
 import numpy as np
 from common import ruler_samples
 
+from releasegate.detectors.sequential import RISK
 from releasegate.detectors.verdict import Criterion
 from releasegate.fixtures.gatefile import Ruler
 from releasegate.generators.ruler import RULER_TASKS
@@ -34,15 +35,33 @@ def scores(points, parts):
     return found.reshape(PLANNED, parts).mean(axis=1)
 
 
+def gate_rounds(table):
+    thresholds = (Ruler().threshold(task, LENGTH) for task in PROFILE)
+    own = [Criterion(PLANNED, least, CASES).decide(table[:, [n]]).rounds for n, least in enumerate(thresholds)]
+    return np.maximum(own, Criterion(PLANNED, 85, CASES).decide(table).rounds)
+
+
+def oracle_rounds(table):
+    """Wald's likelihood ratio test, told the true score: about the fewest samples that the same risks allow."""
+    rounds = []
+    for task, right in zip(PROFILE, table.T.astype(bool), strict=True):
+        needed = np.ceil(Ruler().threshold(task, LENGTH) * PLANNED / 100)
+        other, risk = (needed - 1, RISK) if right.sum() >= needed else (needed, RISK / CASES)
+        found, missed = np.cumsum(right) - right, np.cumsum(~right) - ~right
+        true, rival = (np.where(right, total - found, PLANNED - total - missed) for total in (right.sum(), other))
+        rounds.append(1 + np.argmax(np.cumsum(np.log(true / rival.clip(min=1e-9))) >= -np.log(risk)))
+    return rounds
+
+
 costs, full = [prefilled(plan) for plan in plans], sum(len(sample.prompt.tokens) for plan in plans for sample in plan)
-for name, is_partial in (("every score 0 or 1", False), ("partial credit, as the tasks give it", True)):
+for name, is_partial, decide in (
+    ("every score 0 or 1", False, gate_rounds),
+    ("the same, by a test that knows each task's score", False, oracle_rounds),
+    ("partial credit, as the tasks give it", True, gate_rounds),
+):
     parts = [len(plan[0].references) if is_partial and plan[0].metric == "recall" else 1 for plan in plans]
-    rounds = np.zeros((RUNS, len(plans)), int)
-    for run in rounds:
-        table = np.column_stack([scores(*pair) for pair in zip(PROFILE.values(), parts, strict=True)])
-        for column, task in enumerate(PROFILE):
-            run[column] = Criterion(PLANNED, Ruler().threshold(task, LENGTH), CASES).decide(table[:, [column]]).rounds
-        run[:] = np.maximum(run, Criterion(PLANNED, 85, CASES).decide(table).rounds)
+    tables = (np.column_stack(list(map(scores, PROFILE.values(), parts))) for _ in range(RUNS))
+    rounds = np.array([decide(table) for table in tables])
     tokens = sum(cost[own - 1].mean() for cost, own in zip(costs, rounds.T, strict=True))
     print(f"{name}: {PLANNED / rounds.mean():.2f}x fewer samples, {full / tokens:.2f}x fewer tokens")
     print(" ", dict(zip(PROFILE, rounds.mean(axis=0).round().tolist(), strict=True)))
