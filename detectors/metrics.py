@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from releasegate.detectors import words
+from releasegate.generators.numbers import NUMBER, first_number
 from releasegate.generators.sample import Metric
 
 _CONTROL = re.compile(r"[\x00-\x1f]")
-_NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*")
+_WORD_METRICS = ("any_word", "word_recall")
 
 
 def score_answer(metric: Metric, references: Sequence[str], answer: str, rivals: Sequence[str] = ()) -> float:
@@ -18,11 +20,16 @@ def score_answer(metric: Metric, references: Sequence[str], answer: str, rivals:
     if metric.endswith("contains"):
         return float(_names_any(references, answer) and not _names_any(rivals, answer))
     if metric == "first_number":
-        number = _NUMBER.search(answer)
-        return float(number is not None and number[0].replace(",", "") in references)
-    text = _CONTROL.sub("\n", answer).strip().lower()
-    found = [reference.lower() in text for reference in references]
-    return float(any(found)) if metric == "any_of" else sum(found) / len(found)
+        number = first_number(answer)
+        return float(number is not None and number in map(first_number, references))
+    if _is_read_as_choice(metric, references):
+        return float(words.chooses(references, answer))
+    if metric in _WORD_METRICS:
+        found = [words.holds_words(reference, answer) for reference in references]
+    else:
+        text = _CONTROL.sub("\n", answer).strip().lower()
+        found = [reference.lower() in text for reference in references]
+    return float(any(found)) if metric.startswith("any") else sum(found) / len(found)
 
 
 def is_settled(metric: Metric, references: Sequence[str], answer: str, rivals: Sequence[str] = ()) -> bool:
@@ -35,10 +42,19 @@ def is_settled(metric: Metric, references: Sequence[str], answer: str, rivals: S
         # A name at the very end may be the start of a longer word, so a letter that no name has is added.
         return _names_any(rivals or references, answer.rstrip("\ufffd") + "\u02b0")
     if metric == "first_number":
-        number = _NUMBER.search(answer)
-        return number is not None and not re.fullmatch(r"(,[0-9]{0,2})?", answer[number.end() :])
+        number = NUMBER.search(answer)
+        return number is not None and not re.fullmatch(r"[.,/]?|[eE][-+]?", answer[number.end() :])
+    if metric in _WORD_METRICS:
+        # A reply may name an option only to reject it, and its last word may still grow.
+        finished_words = re.sub(r"\S+\Z", "", answer)
+        return not _is_read_as_choice(metric, references) and score_answer(metric, references, finished_words) == 1
     # Half a character, or a capital sigma (whose lower case depends on what follows), can still change.
     return not answer.endswith(("\ufffd", "\u03a3")) and score_answer(metric, references, answer) == 1
+
+
+def _is_read_as_choice(metric: Metric, references: Sequence[str]) -> bool:
+    wants_one = metric == "any_word" or (metric == "word_recall" and len(references) == 1)
+    return wants_one and words.is_choice(references)
 
 
 def _names_any(names: Sequence[str], text: str) -> bool:

@@ -47,7 +47,7 @@ class Line(NamedTuple):
     offset: int
 
 
-def find_rows(path: Path) -> list[Line]:
+def find_rows(path: Path, most: int | None = None) -> list[Line]:
     """Where each row of a JSON Lines file starts, so that long prompts need not stay in memory."""
     rows, offset = [], 0
     with reading(path), path.open("rb") as lines:
@@ -55,6 +55,8 @@ def find_rows(path: Path) -> list[Line]:
         for number, line in enumerate(lines, 1):
             if line.decode("utf-8-sig").strip():
                 rows.append(Line(number, offset))
+            if len(rows) == most:
+                break
             offset += len(line)
     return rows
 

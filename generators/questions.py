@@ -6,10 +6,17 @@ from functools import cached_property
 
 from releasegate.generators.atoms import seeded
 from releasegate.generators.inputs import InputError, digest
+from releasegate.generators.numbers import NUMBER, first_number
 from releasegate.generators.prompting import PromptFormat
-from releasegate.generators.sample import Metric, Sample
+from releasegate.generators.sample import Metric, Sample, scorer_versions
 
-_METRICS = ("any_of", "recall", "exact", "first_number")
+# RULER's metrics of the first two names match substrings, which finds a short answer such as "no" in any reply.
+_METRICS: dict[str, Metric] = {
+    "any_of": "any_word",
+    "recall": "word_recall",
+    "exact": "exact",
+    "first_number": "first_number",
+}
 
 
 @dataclass(frozen=True)
@@ -38,14 +45,24 @@ class QuestionSamples:
     @cached_property
     def inputs(self) -> dict[str, str]:
         content = digest(*(repr((question.prompt, question.references)) for question in self.questions))
-        return {"seed": str(self.seed), "questions": content[:12], "scoring": f"{self.metric}, {self._room} tokens"}
+        return {
+            "seed": str(self.seed),
+            "questions": content[:12],
+            "scoring": f"{self.metric}, {self._room} tokens",
+            **scorer_versions(self.metric, is_question=True),
+        }
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self) == len(self.questions)
 
     def __len__(self) -> int:
         return min(len(self.questions), self.most or len(self.questions))
 
     def __getitem__(self, index: int) -> Sample:
         question = self.questions[self._order[index]]
-        return Sample(self.format.render(question.prompt, ""), question.references, self.metric, self._room)
+        prompt = self.format.render(question.prompt, "")
+        return Sample(prompt, question.references, _METRICS[self.metric], self._room, question=question.prompt)
 
     def check(self) -> None:
         if self.metric not in _METRICS:
@@ -57,6 +74,12 @@ class QuestionSamples:
                 raise InputError(
                     f"{self.task}, question {number}: give a prompt and answers as text, not {question!r:.200}."
                 )
+            for answer in answers if self.metric == "first_number" else ():
+                if first_number(answer) is None or len(NUMBER.findall(answer)) > 1:
+                    raise InputError(
+                        f"{self.task}, question {number}: the answer {answer!r:.60} is not one number, so no reply "
+                        "could match it. Correct it, or choose another metric."
+                    )
         for index in range(len(self) if self.window else 0):
             if (needed := len(self[index].prompt.tokens) + self._room) > (self.window or 0):
                 raise InputError(

@@ -17,7 +17,7 @@ from releasegate.generators.lengths import length_label
 from releasegate.generators.niah import Niah
 from releasegate.generators.prompting import PromptFormat
 from releasegate.generators.qa import QuestionAnswering
-from releasegate.generators.sample import Sample
+from releasegate.generators.sample import Sample, scorer_versions
 from releasegate.generators.task import Setting, Task
 from releasegate.generators.tracking import FinalValue, VariableTracking
 from releasegate.generators.wording import Wording
@@ -72,6 +72,7 @@ class RulerSamples:
             "task settings": digest(self.settings.model_dump_json())[:12],
             "thinking budget": str(self.format.thinking.budget),
             "generator version": str(GENERATOR_VERSION),
+            **scorer_versions(self.settings.metric),
         }
 
     def __len__(self) -> int:

@@ -9,8 +9,19 @@ from numpy.typing import NDArray
 from releasegate.generators.inputs import digest
 
 NameMetric = Literal["contains", "exact", "last_line_contains", "last_line_exact"]
-Metric = Literal["recall", "any_of", "first_number"] | NameMetric
+Metric = Literal["recall", "any_of", "word_recall", "any_word", "first_number"] | NameMetric
 Tokens = NDArray[np.int32]
+
+SCORER_VERSION = "scorer version"
+# Raise a version with any change to how a reply is scored, or to when its score is settled.
+_METRIC_VERSIONS: dict[Metric, int] = {"first_number": 2}
+_QUESTION_VERSION = 2
+
+
+def scorer_versions(metric: Metric, is_question: bool = False) -> dict[str, str]:
+    """For a plan's inputs and the cache key. A scorer that has never changed adds nothing, so both stay valid."""
+    versions = [_METRIC_VERSIONS.get(metric), _QUESTION_VERSION if is_question else None]
+    return {SCORER_VERSION: ".".join(map(str, filter(None, versions)))} if any(versions) else {}
 
 
 def shared_prefix(first: Tokens, second: Tokens) -> int:
@@ -47,12 +58,15 @@ class Sample:
     """Other candidates. Under a `NameMetric`, an answer that names one is wrong."""
     traits: dict[str, str] = field(default_factory=dict)
     """What reports may split the scores by."""
+    question: str = ""
+    """A team's own question. A reply may restate it, and is scored without it."""
 
 
 class Samples(Protocol):
     """The fixed plan of one task at one length, in random order.
 
-    A plan may also have `sharing_order`: its indices in the order that an exhaustive run should ask for them.
+    A plan may also have `sharing_order`, its indices in the order that an exhaustive run should ask for them, and
+    `is_whole`, true if it holds every sample of a fixed benchmark.
     """
 
     @property

@@ -60,22 +60,40 @@ def _separated_rows(path: Path, text: str, columns: Columns) -> Iterator[tuple[s
         return all({*headings} & {*map(_heading, row)} for headings in columns.values())
 
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        lines = io.StringIO(text)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
-            if (header := next(filter(is_header, islice(reader, 50)), None)) is None:
-                continue
-            for row in reader:
-                if "".join(row[len(header) :]).strip():
-                    raise InputError(
-                        f"{path}, line {reader.line_num} has too many cells. Quote those with {separator!r}."
-                    )
-                if "".join(row).strip() and row != header:
-                    yield f"line {reader.line_num}", zip(header, row, strict=False)
+            header = next(filter(is_header, islice(reader, 50)), None)
         except csv.Error as error:
             raise InputError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from None
-        return
+        if header:
+            yield from _rows_under(header, path, lines.readlines(), reader.line_num, separator)
+            return
     wanted = ", ".join(" or ".join(headings) for headings in columns.values())
     raise InputError(f"{path} has no header with the columns {wanted}. Add one, or name it .json or .jsonl.")
+
+
+def _rows_under(
+    header: list[str], path: Path, lines: list[str], header_line: int, separator: str
+) -> Iterator[tuple[str, Iterable[tuple[str, str]]]]:
+    # Unless it is strict, the reader lets a stray quote swallow the rows after it.
+    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0
+    try:
+        for row in reader:
+            place, spanned = f"line {header_line + start + 1}", lines[start : reader.line_num]
+            if "".join(row[len(header) :]).strip():
+                raise InputError(f"{path}, {place} has too many cells. Quote those with {separator!r}.")
+            # A second stray quote closes the first. With two columns, any prose could look like this.
+            if len(header) > 2 and spanned[1:] and all(line.count(separator) == len(header) - 1 for line in spanned):
+                raise csv.Error(f"a quote joins {len(spanned)} lines that each look like a row")
+            if "".join(row).strip() and row != header:
+                yield place, zip(header, row, strict=False)
+            start = reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {header_line + start + 1}: {error}. Remove the stray quote, or quote the whole cell and "
+            "double each quote in it."
+        ) from None
 
 
 def _heading(cell: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +12,14 @@ from pydantic import Field, model_validator
 
 from releasegate.detectors.sequential import Scores
 from releasegate.generators.inputs import InputError
+from releasegate.generators.sample import SCORER_VERSION
 from releasegate.reports.explain import case_label
+from releasegate.reports.groups import answered_cases
 from releasegate.reports.record import (
     RUN_FILE,
+    Best,
     Plan,
     Provenance,
-    Regression,
     RunRecord,
     SampleRecord,
     Versioned,
@@ -26,8 +27,8 @@ from releasegate.reports.record import (
     read_versioned,
     write_whole,
 )
+from releasegate.reports.reference import HASH_DIGITS, Reference
 
-HASH_DIGITS = 8
 _PER_LINE = 10
 _Line = Annotated[str, Field(pattern=r"^([0-9a-f]{8}:(0|1|[0-9]+/[1-9][0-9]*)( |$))+$")]
 
@@ -54,52 +55,14 @@ class ScoredPlan(Plan):
         return self
 
 
-@dataclass(frozen=True)
-class Reference:
-    """What a case is compared with."""
-
-    scores: Scores
-    """Rounds by tasks."""
-    hashes: list[list[str]] | None
-    """Each task's prompt hashes, if its prompts should be the same now."""
-
-    @property
-    def score(self) -> float:
-        return 100 * float(self.scores.mean())
-
-    @property
-    def paired_scores(self) -> Scores | None:
-        return None if self.hashes is None else self.scores
-
-    @property
-    def unchanged(self) -> Regression:
-        return self.regression(self.scores)
-
-    def changes(self, scores: Scores) -> Scores:
-        """Each sample's change of score; none if the samples are not the same."""
-        return np.zeros_like(scores) if self.hashes is None else np.round(scores - self.scores[: len(scores)], 6)
-
-    def regression(self, scores: Scores) -> Regression:
-        changes = self.changes(scores)
-        lost, gained = int((changes < 0).sum()), int((changes > 0).sum())
-        return Regression(baseline=self.score, paired=self.hashes is not None, lost=lost, gained=gained)
-
-    def annotated(self, samples: Sequence[SampleRecord]) -> list[SampleRecord]:
-        """The samples, which come round by round, with the baseline's score on each."""
-        pairs = zip(samples, self.scores.ravel().tolist(), strict=False)
-        return [sample.model_copy(update={"before": score}) for sample, score in pairs]
-
-    def check_prompt(self, column: int, index: int, prompt_hash: str, label: str) -> None:
-        if self.hashes and self.hashes[column][index] != prompt_hash[:HASH_DIGITS]:
-            raise InputError(
-                f"Prompt {index} of {label} is not the baseline's, though the settings agree. "
-                "Record the baseline again with this version of releasegate and of the tokenizer."
-            )
-
-
 class Baseline(Versioned):
+    format: int = 2
     provenance: Provenance
     plans: list[ScoredPlan]
+    comparisons: int = 0
+    """As in the run's record."""
+    earlier_best: list[Best] = []
+    """Of the cases in which an earlier release did better."""
 
     @classmethod
     def of(cls, run: RunRecord, samples: Iterable[SampleRecord]) -> "Baseline":
@@ -108,7 +71,34 @@ class Baseline(Versioned):
             score = Fraction(sample.score).limit_denominator(10**6)
             entries[sample.plan_key].append(f"{sample.prompt[:HASH_DIGITS]}:{score}")
         plans = [ScoredPlan(**plan.model_dump(), samples=_lines(entries[plan.key])) for plan in run.plans]
-        return cls(provenance=run.provenance, plans=plans)
+        baseline = cls(provenance=run.provenance, plans=plans, comparisons=run.comparisons)
+        judged = (case.regression for case in run.cases if case.regression and case.score is not None)
+        return baseline._with_best(regression.best for regression in judged if regression.best)
+
+    def succeeding(self, old: "Baseline") -> "Baseline":
+        """With the best scores of `old`, for the cases whose samples and scoring are unchanged."""
+        inputs = {plan.key: plan.inputs for plan in self.plans}
+        cases = answered_cases([plan for plan in old.plans if plan.inputs == inputs.get(plan.key)])
+        return self._with_best(best for key in cases if (best := old._best.get(key)))
+
+    def _with_best(self, others: Iterable[Best]) -> "Baseline":
+        earlier = {best.key: best for best in sorted([*self.earlier_best, *others], key=lambda best: best.score)}
+        better = [earlier[key] for key, own in self._own.items() if key in earlier and earlier[key].score > own.score]
+        return Baseline(provenance=self.provenance, plans=self.plans, comparisons=self.comparisons, earlier_best=better)
+
+    @cached_property
+    def _own(self) -> dict[tuple[str, str, int], Best]:
+        """This release's score in each case that it ran in full."""
+        release = self.provenance.model_dump(include={"model", "started"})
+        return {
+            (suite, task, length): Best(suite=suite, task=task, length=length, score=_score(plans), **release)
+            for (suite, task, length), plans in answered_cases(self.plans).items()
+            if all(len(plan.scores) == plan.planned for plan in plans)
+        }
+
+    @cached_property
+    def _best(self) -> dict[tuple[str, str, int], Best]:
+        return self._own | {best.key: best for best in self.earlier_best}
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
@@ -120,19 +110,25 @@ class Baseline(Versioned):
     def write(self, path: Path) -> None:
         write_whole(path, [self.model_dump_json(indent=1), "\n"])
 
-    def reference(self, plans: Sequence[Plan], prompt_format: str | None) -> Reference:
-        """The scores to compare these plans with, or an `InputError` that names what differs.
+    def reference(self, task: str, plans: Sequence[Plan], prompt_format: str | None) -> Reference:
+        """The scores to compare a case's plans with, or an `InputError` that names what differs.
 
         Samples that are the same in any `prompt_format` give None for it.
         """
-        stored = [self.matching(plan) for plan in plans]
-        rounds = plans[0].planned
-        if not (paired := prompt_format in (None, self.provenance.prompt_format)):
-            rounds = min(len(plan.scores) for plan in stored)
-        scores = np.column_stack([plan.scores[:rounds] for plan in stored])
-        return Reference(scores, [plan.hashes for plan in stored] if paired else None)
+        stored, key = [self.matching(plan) for plan in plans], (plans[0].suite, task, max(p.length for p in plans))
+        scores = np.column_stack([plan.scores[: plans[0].planned] for plan in stored])
+        hashes = [plan.hashes for plan in stored] if prompt_format in (None, self.provenance.prompt_format) else None
+        if any(then.inputs != now.inputs for then, now in zip(stored, plans, strict=True)):
+            refusal = (
+                f"The baseline's {case_label(*key)} was scored by another version of its scorer, so the scores do "
+                "not compare. Record the baseline again on its own release."
+            )
+            return Reference(scores, hashes, refusal=refusal)
+        best = self._best.get(key)
+        return Reference(scores, hashes, best, best.score - _score(stored) if best else 0)
 
     def matching(self, plan: Plan) -> ScoredPlan:
+        """The stored plan with the same samples. Its scorer's version may differ, which is no mistake of the user's."""
         label = case_label(*plan.key)
         stored = next((candidate for candidate in self.plans if candidate.key == plan.key), None)
         if stored is None:
@@ -140,7 +136,7 @@ class Baseline(Versioned):
         differences = [
             f"{name} ({stored.inputs.get(name, 'none')} then, {plan.inputs.get(name, 'none')} now)"
             for name in {**stored.inputs, **plan.inputs}
-            if stored.inputs.get(name) != plan.inputs.get(name)
+            if stored.inputs.get(name) != plan.inputs.get(name) and name != SCORER_VERSION
         ]
         if differences:
             raise InputError(
@@ -153,6 +149,10 @@ class Baseline(Versioned):
                 "Plan fewer with --gate-samples, or record a larger one with --gate-save-baseline."
             )
         return stored
+
+
+def _score(plans: Sequence[ScoredPlan]) -> float:
+    return round(100 * float(np.mean([plan.scores.mean() for plan in plans])), 6)
 
 
 def _lines(entries: list[str]) -> list[str]:

@@ -18,11 +18,12 @@ def headline(case: CaseRecord, passed: bool) -> str:
     assert case.score is not None
     assert case.low is not None
     assert case.high is not None
-    label, sign = case_label(case.suite, case.task, case.length), ">=" if passed else "<"
+    reaches = passed and not (case.regression and case.regression.chance_explains)
+    label, sign = case_label(case.suite, case.task, case.length), ">=" if reaches else "<"
     count = f"after {case.samples} of {case.planned} samples"
     origin, style = (case.regression.baseline, "+") if case.regression else (0, "")
     # A narrow miss must not read "85.0 < 85".
-    digits = 1 if passed or case.threshold - case.score > 0.05 else 3
+    digits = 1 if reaches or case.threshold - case.score > 0.05 else 3
     score, low, high = (f"{value - origin:{style}.{digits}f}" for value in (case.score, case.low, case.high))
     figures = f"{score} [{low}, {high}] {sign} {round(case.threshold - origin, 3):g} {count}"
     if not (regression := case.regression):
@@ -30,13 +31,34 @@ def headline(case: CaseRecord, passed: bool) -> str:
     pairing = f"{regression.lost} lost, {regression.gained} gained"
     if not regression.paired:
         pairing = "unpaired, as the tokenizer or chat template differs"
-    return f"{label} against the baseline's {regression.baseline:.1f}: {figures} ({pairing})"
+    return f"{label} against the baseline's {regression.baseline:.1f}: {figures} ({pairing})" + (
+        ", which chance explains" if regression.chance_explains else ""
+    )
+
+
+def regression_notes(case: CaseRecord) -> list[str]:
+    """What a regression verdict could have caught, and how far the case has drifted."""
+    if not (case.regression and case.regression.margin is not None):
+        return []
+    reach = "This plan is too small to tell any drop from chance."
+    if case.regression.detectable:
+        reach = f"This plan catches a drop of {case.regression.detectable:g} points 9 times in 10."
+    return [reach, *([f"It is {drift(case)}."] if case.regression.drift else [])]
+
+
+def drift(case: CaseRecord) -> str:
+    assert case.regression
+    assert case.regression.best
+    best = case.regression.best
+    release = f"{one_line(best.model)}, {one_line(best.started[:10])}"
+    return f"{case.regression.drift:.1f} points under its best, {best.score:.1f} ({release})"
 
 
 def explain(case: CaseRecord, passed: bool, wrong: Sequence[SampleRecord]) -> str:
     lines = [headline(case, passed)]
     if case.base is not None:
         lines[0] += f" (base {case.base:.1f})"
+    lines += regression_notes(case)
     if case.unfinished:
         lines.append(f"{case.unfinished} samples ran out of budget while thinking.")
     if not passed:

@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry, Gauge
 from prometheus_client.openmetrics.exposition import generate_latest
 
 from releasegate.generators.lengths import length_label
-from releasegate.reports import overview
+from releasegate.reports import coverage, overview
 from releasegate.reports.charts import Chart, Line
 from releasegate.reports.grid import Grid, estimate_of
 from releasegate.reports.page import render
@@ -71,11 +71,12 @@ def _charts(releases: Releases) -> Iterator[Chart]:
 def _csv(releases: Releases) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["release", "model", "started", "against", *_COLUMNS])
+    writer.writerow(["release", "model", "started", "against", *_COLUMNS, "verdict"])
     for name, run in releases.items():
+        verdict = overview.answer(run)
         for case in run.cases:
             origin = name, run.provenance.model, run.provenance.started, "baseline" if case.regression else "threshold"
-            row = (*origin, *(getattr(case, column) for column in _COLUMNS))
+            row = (*origin, *(getattr(case, column) for column in _COLUMNS), verdict)
             writer.writerow(spreadsheet(cell) if isinstance(cell, str) else cell for cell in row)
     return text.getvalue()
 
@@ -91,6 +92,7 @@ def _metrics(releases: Releases) -> bytes:
         one_line(name), one_line(run.provenance.model)
     ).set(1)
     gauge("ready", "1 if it may ship", ()).set(overview.may_ship(run))
+    gauge("partial", "1 if it ran less than the gate file asks for", ()).set(bool(coverage.shortfalls(run)))
     gauge("started_seconds", "When its run began", ()).set(datetime.fromisoformat(run.provenance.started).timestamp())
     figures = {
         figure: gauge(figure, f"A case's {figure}, from 0 to 100") for figure in ("score", "low", "high", "threshold")

@@ -2,18 +2,36 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from releasegate.generators.inputs import InputError
-from releasegate.generators.lengths import parse_length
 from releasegate.reports.explain import case_label
-from releasegate.reports.record import CaseRecord, Plan, RunRecord, SampleRecord, Tokens, merge_samples, read_run
+from releasegate.reports.record import (
+    CaseRecord,
+    Covered,
+    Plan,
+    Provenance,
+    RunRecord,
+    SampleRecord,
+    Tokens,
+    merge_samples,
+    read_run,
+)
 
-_SHARED = ("model", "weights", "prompt_format", "seed", "demo")
+_SHARED = ("model", "weights", "seed", "demo")
+_SHARED_IN_A_SUITE = ("engine", "prompt_format", "prompt_style", "argument_files")
+# Where a job runs and how much it takes on at once. Any other engine setting may change answers.
+_SIZING = """
+    api_key_env backoff cache_dir cache_gb concurrency cpu_offload_gb data_parallel_size device device_map
+    distributed_executor_backend download_dir gpu_memory_utilization kv_cache_memory_bytes max_memory max_model_len
+    max_num_batched_tokens max_num_seqs offload_folder pipeline_parallel_size retries stream swap_space
+    tensor_parallel_size timeout url
+""".split()
 _WORST_LAST = ("passed", "xfailed", "failed", "error")
 
 
 def join(folders: Sequence[Path], expected: int | None) -> tuple[RunRecord, list[SampleRecord]]:
-    """`expected` is the number of jobs. Without it, the gate file's lengths tell whether one is missing."""
+    """`expected` is the number of jobs."""
     parts = {folder: read_run(folder) for folder in dict.fromkeys(folder.resolve() for folder in folders)}
     runs = {folder: run for folder, (run, _) in parts.items()}
     if expected is not None and len(runs) != expected:
@@ -24,8 +42,6 @@ def join(folders: Sequence[Path], expected: int | None) -> tuple[RunRecord, list
         return next(iter(parts.values()))
     _check_agree(runs)
     plans = _plans(runs)
-    if expected is None:
-        _check_lengths(runs, plans)
     samples: dict[tuple[str, str, int, int], SampleRecord] = {}
     for _, own in parts.values():
         merge_samples(samples, own)
@@ -35,7 +51,7 @@ def join(folders: Sequence[Path], expected: int | None) -> tuple[RunRecord, list
         prefilled=sum(run.tokens.prefilled for run in runs.values()),
         generated=sum(run.tokens.generated for run in runs.values()),
     )
-    origins = [origin for run in runs.values() for origin in run.parts or [run.provenance]]
+    origins = [origin for run in runs.values() for origin in _origins(run)]
     needles = next((origin.needles for origin in origins if origin.needles), None)
     joined = RunRecord(
         complete=True,
@@ -45,6 +61,9 @@ def join(folders: Sequence[Path], expected: int | None) -> tuple[RunRecord, list
         plans=plans,
         cases=_cases(runs),
         problems=[problem for run in runs.values() for problem in run.problems],
+        needed_suites=list(dict.fromkeys(suite for run in runs.values() for suite in run.needed_suites)),
+        coverage=_coverage(runs),
+        comparisons=max(run.comparisons for run in runs.values()),
     )
     return joined, [samples[key] for key in sorted(samples)]
 
@@ -58,6 +77,26 @@ def _check_agree(runs: dict[Path, RunRecord]) -> None:
         if len(values) > 1:
             found = " and ".join(f"{value!r} in {folder}" for value, folder in values.items())
             raise InputError(f"The runs differ in {name}: {found}. Join runs of one model; `history` shows several.")
+    first: dict[str, tuple[Path, dict[str, Any]]] = {}
+    for folder, origin in ((folder, origin) for folder, run in runs.items() for origin in _origins(run)):
+        setup = _setup(origin)
+        for suite in origin.suites:
+            other, known = first.setdefault(suite, (folder, setup))
+            if differing := [name for name in known | setup if known.get(name) != setup.get(name)]:
+                name = differing[0]
+                raise InputError(
+                    f"The parts of {suite} differ in {name}: {known.get(name)!r} in {other} and {setup.get(name)!r} "
+                    f"in {folder}. Run all of a suite on the setup that you ship."
+                )
+
+
+def _origins(run: RunRecord) -> list[Provenance]:
+    return [part.model_copy(update={"suites": part.suites or run.suites}) for part in run.parts or [run.provenance]]
+
+
+def _setup(origin: Provenance) -> dict[str, Any]:
+    settings = {name: value for name, value in origin.engine_settings.items() if name not in _SIZING}
+    return {name: getattr(origin, name) for name in _SHARED_IN_A_SUITE} | settings
 
 
 def _plans(runs: dict[Path, RunRecord]) -> list[Plan]:
@@ -71,13 +110,16 @@ def _plans(runs: dict[Path, RunRecord]) -> list[Plan]:
     return list(plans.values())
 
 
-def _check_lengths(runs: dict[Path, RunRecord], plans: list[Plan]) -> None:
-    for written in dict.fromkeys(length for run in runs.values() for length in run.provenance.gate_file_lengths):
-        if not any(plan.length == parse_length(written, plan.suite) for plan in plans):
-            raise InputError(
-                f"No part has the gate file's length {written}. Add that job's folder, "
-                f"or pass --parts={len(runs)} if these are all."
-            )
+def _coverage(runs: dict[Path, RunRecord]) -> list[Covered] | None:
+    """A case is as well covered as in its best part."""
+    merged: dict[tuple[str, str], Covered] = {}
+    for run in runs.values():
+        if run.coverage is None:
+            return None
+        for case in run.coverage:
+            known = merged.get((case.suite, case.id), case)
+            merged[case.suite, case.id] = max(known, case, key=lambda case: (case.gap is None, case.planned))
+    return list(merged.values())
 
 
 def _cases(runs: dict[Path, RunRecord]) -> list[CaseRecord]:

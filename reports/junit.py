@@ -12,6 +12,7 @@ def figure_properties(case: CaseRecord, samples: Sequence[SampleRecord]) -> Prop
     figures["tokens"] = sum(sample.prompt_tokens for sample in samples)
     if case.regression:
         figures["baseline"] = case.regression.baseline
+        figures |= case.regression.model_dump(include={"detectable", "drift"}, exclude_defaults=True)
     if case.contamination:
         figures |= case.contamination.model_dump(include={"excess", "p_value"})
     return [(name, str(value)) for name, value in figures.items()]

@@ -2,13 +2,21 @@
 
 from collections import Counter
 
+from releasegate.reports import coverage
+from releasegate.reports.explain import case_label, drift
 from releasegate.reports.record import CaseRecord, Provenance, RunRecord
 
 COMPARABLE = "Only official prompts (--gate-replay) give figures comparable with a leaderboard."
 DEMO = "DEMO: a small model with its failures accepted. Gate your own with --gate-model=NAME."
+_LISTED = 12
 
 
 def may_ship(run: RunRecord) -> bool:
+    return passed(run) and not coverage.shortfalls(run)
+
+
+def passed(run: RunRecord) -> bool:
+    """Whether what ran is green, be it the whole gate or a part."""
     return run.complete and not (run.problems or broken_cases(run)) and any(c.outcome == "passed" for c in run.cases)
 
 
@@ -20,11 +28,54 @@ def broken_cases(run: RunRecord) -> list[CaseRecord]:
 
 def answer(run: RunRecord) -> str:
     """Can it ship?"""
-    if may_ship(run):
-        return "Demo passed" if run.provenance.demo else "Ready to ship"
     if any(case.outcome == "failed" for case in run.cases):
         return "Do not ship"
-    return "Do not ship: not everything was measured"
+    if not passed(run):
+        return "Do not ship: not everything was measured"
+    if run.coverage is None:
+        return "Passed what it ran"
+    if coverage.gaps(run):
+        return "Partial result: " + ("smoke test passed" if coverage.is_smoke_test(run) else "passed what it ran")
+    if run.provenance.demo:
+        return "Demo passed"
+    return (
+        f"Passed {' and '.join(run.suites)}, not yet the whole gate"
+        if coverage.missing_suites(run)
+        else "Ready to ship"
+    )
+
+
+def remarks(run: RunRecord) -> list[str]:
+    """What a reader must know beside the answer: what is missing, and the drops that did not fail."""
+    judged = [(case, case.regression) for case in run.cases if case.regression and case.regression.margin is not None]
+    excused = [
+        f"{_label(case)} ({(case.score or 0) - found.baseline:+.1f})" for case, found in judged if found.chance_explains
+    ]
+    drifted = [
+        f"{_label(case)} is {drift(case)}"
+        for case, found in sorted(judged, key=lambda pair: -pair[1].drift)
+        if found.drift > (found.margin or 0)
+    ]
+    lines = coverage.shortfalls(run)
+    if excused:
+        lines.append(f"Drops over the margin that chance explains: {coverage.named(excused, _LISTED)}.")
+    if drifted:
+        lines.append(f"Drift over the margin, across releases: {coverage.named(drifted, _LISTED)}.")
+    if judged:
+        lines.append(_reach([found.detectable for _, found in judged]))
+    return lines
+
+
+def _label(case: CaseRecord) -> str:
+    return case_label(case.suite, case.task, case.length)
+
+
+def _reach(drops: list[float | None]) -> str:
+    if not (known := sorted(filter(None, drops))):
+        return "No regression case is large enough to tell a drop from chance."
+    span = f"{known[0]:g}" + (f" to {known[-1]:g}" if known[-1] > known[0] else "")
+    blind = f" {len(drops) - len(known)} are too small to catch any." if len(known) < len(drops) else ""
+    return f"Regression cases catch a drop of {span} points 9 times in 10.{blind}"
 
 
 def counts(run: RunRecord) -> str:
@@ -33,7 +84,7 @@ def counts(run: RunRecord) -> str:
 
 
 def scope(run: RunRecord) -> str:
-    return f"{counts(run)} ({', '.join(dict.fromkeys(plan.suite for plan in run.plans))})"
+    return f"{counts(run)} ({', '.join(run.suites)})"
 
 
 def first_line(case: CaseRecord) -> str:
@@ -53,6 +104,7 @@ def describe(provenance: Provenance) -> list[str]:
     return [
         *([DEMO] if provenance.demo else []),
         f"model: {provenance.model}; engine: {provenance.engine}" + (f" ({settings})" if settings else ""),
+        *([f"gate file: {provenance.gate_file}"] if provenance.gate_file else []),
         f"data: {provenance.data}; wording: {provenance.wording}; seed: {provenance.seed}; {provenance.prompt_style}",
         *([f"needles: {provenance.needles}"] if provenance.needles else []),
         COMPARABLE,

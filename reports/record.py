@@ -1,6 +1,6 @@
 """The run record: `run.json` and `samples.jsonl`."""
 
-import os
+import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -32,9 +32,14 @@ class Provenance(BaseModel):
     started: str
     weights: str | None = None
     """A hash of the checkpoint's files, where the engine has them."""
+    argument_files: str | None = None
+    """A hash of the files that engine arguments name."""
     command: str = ""
+    gate_file: str | None = None
+    suites: list[str] = []
+    """Those that this job ran."""
     gate_file_lengths: list[str] = []
-    """Those that --gate-lengths replaced, by which a missing job of a matrix is noticed."""
+    """Those that --gate-lengths replaced."""
 
 
 class Plan(BaseModel):
@@ -87,11 +92,35 @@ def merge_samples(known: dict[tuple[str, str, int, int], SampleRecord], samples:
             known[key] = sample
 
 
+class Best(BaseModel):
+    """A case's highest score in any release, and that release."""
+
+    suite: str
+    task: str
+    length: int
+    score: float
+    model: str
+    started: str
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.suite, self.task, self.length
+
+
 class Regression(BaseModel):
     baseline: float
     paired: bool
     lost: int = 0
     gained: int = 0
+    margin: float | None = None
+    """None until it is judged, and for a contamination case, which has its own."""
+    detectable: float | None = None
+    """The drop, in points, that the plan catches 9 times in 10. None if it can show no drop."""
+    chance_explains: bool = False
+    """It passed with a drop over the margin."""
+    best: Best | None = None
+    drift: float = 0
+    """The points under `best`, if a release before the baseline set that."""
 
 
 class DetectorResult(BaseModel):
@@ -142,6 +171,8 @@ class CaseRecord(BaseModel):
     """The score that the threshold is a share of."""
     regression: Regression | None = None
     accepted: str | None = None
+    floor: float | None = None
+    """The least score at which a failure is accepted."""
     message: str = ""
     contamination: Contamination | None = None
 
@@ -164,7 +195,22 @@ class Versioned(BaseModel):
     format: int = 1
 
 
+Gap = Literal["left out", "fewer samples", "smoke test", "not judged"]
+
+
+class Covered(BaseModel):
+    """How far a run covers one case that the gate file asks for, or that it ran beyond those."""
+
+    id: str
+    suite: str
+    asked: int | None = None
+    """Samples. None if the case is left out, or is not asked for."""
+    planned: int = 0
+    gap: Gap | None = None
+
+
 class RunRecord(Versioned):
+    format: int = 2
     complete: bool = False
     """False if the run was stopped or killed, or a case was not run."""
     provenance: Provenance
@@ -176,6 +222,16 @@ class RunRecord(Versioned):
     """What else makes the run red."""
     parts: list[Provenance] = []
     """Of each job, if the run was joined from several."""
+    needed_suites: list[str] = []
+    """What a release needs."""
+    coverage: list[Covered] | None = None
+    """Of the suites that ran. None if that is not known: format 1 did not record it."""
+    comparisons: int = 0
+    """The cases that share the chance of a false regression. A part counts those of the whole."""
+
+    @property
+    def suites(self) -> list[str]:
+        return list(dict.fromkeys(plan.suite for plan in self.plans))
 
 
 Stored = TypeVar("Stored", bound=Versioned)
@@ -184,14 +240,17 @@ Stored = TypeVar("Stored", bound=Versioned)
 def read_versioned(path: Path, kind: type[Stored]) -> Stored:
     text = read_text(path)
     with reading(path):
-        if (found := Versioned.model_validate_json(text).format) != (known := kind.model_fields["format"].default):
-            raise InputError(f"{path} has format {found}, but this releasegate reads format {known}. Upgrade it.")
-        return kind.model_validate_json(text)
+        found, known = Versioned.model_validate_json(text).format, kind.model_fields["format"].default
+        if not 1 <= found <= known:
+            raise InputError(f"{path} has format {found}, but this releasegate reads up to {known}. Upgrade it.")
+        # Each format so far only adds fields, whose defaults describe an older file.
+        return kind.model_validate_json(text).model_copy(update={"format": known})
 
 
 def write_whole(path: Path, pieces: Iterable[str | bytes]) -> None:
     """Replace `path` in one step, so that a fault midway leaves the old file."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    # Not the process id: jobs in containers that share a volume often have the same one.
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

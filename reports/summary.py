@@ -17,9 +17,10 @@ def summary(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
     more = [f"- and {len(listed) - _LISTED} more"] if len(listed) > _LISTED else []
     accepted = dict.fromkeys(case.accepted for case in run.cases if case.outcome == "xfailed" and case.accepted)
     parts = [
-        f"## {overview.answer(run)}",
+        f"## {markdown(overview.answer(run))}",
         f"Model {markdown(run.provenance.model)}: {markdown(overview.scope(run))}.",
         "\n".join([*(f"- **problem** {markdown(problem)}" for problem in run.problems), *listed[:_LISTED], *more]),
+        "\n".join(f"- {markdown(remark)}" for remark in overview.remarks(run)),
         *(_table(table) for tables in suite_tables(run, samples).values() for table in tables),
         "\n".join(f"- accepted: {markdown(reason)}" for reason in accepted),
         "\n".join(

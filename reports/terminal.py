@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tabulate import tabulate
 
-from releasegate.reports import overview
+from releasegate.reports import coverage, overview
 from releasegate.reports.record import RunRecord, SampleRecord
 from releasegate.reports.tables import Table, suite_tables
 from releasegate.reports.text import one_line
@@ -15,7 +15,8 @@ _LABEL_WIDTH, _CELL_WIDTH = 20, 28
 def plan_lines(run: RunRecord) -> list[str]:
     samples = sum(plan.planned for plan in run.plans)
     size = f"plan: {len(run.not_run)} case(s), at most {samples:,} samples of about {run.tokens.planned:,} tokens"
-    return [*map(one_line, overview.describe(run.provenance)), size]
+    partial = [f"partial result: {gap}" for gap in coverage.gaps(run)]
+    return list(map(one_line, [*overview.describe(run.provenance), size, *partial]))
 
 
 def summary_lines(run: RunRecord, samples: Sequence[SampleRecord], width: int) -> list[str]:
@@ -25,6 +26,7 @@ def summary_lines(run: RunRecord, samples: Sequence[SampleRecord], width: int) -
         *map(one_line, overview.describe(run.provenance)),
         f"tokens: {overview.cost(run)}",
         f"cases: {overview.counts(run)}",
+        *map(one_line, [f"verdict: {overview.answer(run)}", *overview.remarks(run)]),
     ]
 
 

@@ -10,7 +10,8 @@ from releasegate.fixtures.custom import Question, benchmark_case
 
 def cases(gate):
     with Path(__file__).with_name("capitals.csv").open(encoding="utf-8-sig") as file:
-        questions = [Question(f"What is the capital of {row['country']}?", row["city"]) for row in csv.DictReader(file)]
+        rows = list(csv.DictReader(file, strict=True))
+    questions = [Question(f"What is the capital of {row['country']}?", row["city"]) for row in rows]
     return [benchmark_case(gate, "capitals", questions, suite="knowledge", threshold=70, budget=24)]
 
 

@@ -1,69 +1,95 @@
-"""Seeded simulations of whole runs against a baseline, at the default margins: 13 tasks and their mean."""
+"""Seeded simulations of the regression verdict. benchmarks/regressions.py runs more of them."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from releasegate.detectors.regression import detectable_drop
 from releasegate.detectors.sequential import Decision
-from releasegate.detectors.verdict import Criterion
+from support.retraining import COMPARISONS, TASKS, criterion, decisions, is_caught, is_red, releases
 
 N = 500
-STRONG_MODEL = np.array([100, 100, 99.5, 99, 98, 95, 97, 99, 95, 78, 90, 80, 58]) / 100
-# Six lengths, with a threshold case beside each regression case.
-CASES = 168
 
 
-def changed(rng, old, lost, gained):
-    """Loses exactly these shares of each task's answers at random, and gains as many of these as there are to gain."""
-    new = old.copy()
-    for column, share in enumerate(np.broadcast_to(lost, 13)):
-        for before, count in ((1, round(share * N)), (0, round(gained * N))):
-            new[rng.permutation(np.flatnonzero(old[:, column] == before))[:count], column] = 1 - before
-    return new
-
-
-def runs(count, lost, gained=0.0):
-    """For each run, the decisions on the 13 tasks and then on their mean."""
-    rng = np.random.default_rng(11)
-    for _ in range(count):
-        old = (rng.random((N, 13)) < STRONG_MODEL).astype(float)
-        new = changed(rng, old, lost, gained)
-        groups = [([task], 5) for task in range(13)] + [(list(range(13)), 2)]
-        yield [
-            Criterion(N, 100 * old[:, tasks].mean() - margin, CASES, old[:, tasks]).decide(new[:, tasks])
-            for tasks, margin in groups
-        ]
+@pytest.fixture
+def rng():
+    return np.random.default_rng(11)
 
 
 @pytest.mark.parametrize("points", [0, 3, 5])
 def test_a_baseline_within_the_margin_of_zero_needs_one_sample(points):
     old = (np.arange(N) >= N - N * points / 100).astype(float)[:, None]
-    criterion = Criterion(N, 0, CASES, old)
-    assert criterion.decide(np.zeros((N, 1))) == Decision(True, 1)
-    assert criterion.rounds_surely_needed(old[:0], 32) == 1
-    estimate = criterion.estimate(old[:1])
+    assert criterion(old).decide(np.zeros((N, 1))) == Decision(True, 1)
+    assert criterion(old).rounds_surely_needed(old[:0], 32) == 1
+    estimate = criterion(old).estimate(old[:1])
     assert 0 == estimate.low <= estimate.score == points < estimate.high
 
 
-def test_an_unchanged_model_with_noise_passes():
-    failed = sum(not all(decision.passed for decision in run) for run in runs(600, lost=0.01, gained=0.01))
-    print(failed)
-    # Each 6 of these make one run of six lengths.
-    assert failed <= 1
+@pytest.mark.parametrize(("samples", "paired"), [(100, True), (500, True), (100, False)])
+def test_an_equal_model_is_rarely_red_though_many_answers_differ(rng, samples, paired):
+    assert sum(is_red(rng, samples, 0.3, paired) for _ in range(100)) <= 2
 
 
-def test_ten_points_lost_in_one_task_are_caught():
-    caught = [not run[5].passed for run in runs(400, lost=np.where(np.arange(13) == 5, 0.11, 0.01), gained=0.01)]
-    print(np.mean(caught))
-    assert np.mean(caught) >= 0.99
+@pytest.mark.parametrize(
+    ("differing", "drop", "tasks", "share"),
+    [(0.1, 0.1, 1, 0.98), (0.2, 0.1, 1, 0.89), (0.1, 0.03, TASKS, 0.96), (0.3, 0.03, TASKS, 0.71)],
+)
+def test_a_real_drop_is_caught(rng, differing, drop, tasks, share):
+    assert np.mean([is_caught(rng, N, differing, drop, tasks) for _ in range(400)]) >= share
 
 
-def test_three_points_lost_in_the_mean_are_caught():
-    caught = [not run[13].passed for run in runs(400, lost=0.03)]
-    print(np.mean(caught))
-    assert np.mean(caught) >= 0.99
+def test_an_identical_model_costs_at_most_a_quarter_of_the_samples(rng):
+    assert all(decision.passed and decision.rounds <= N / 4 for decision in decisions(*releases(rng, N, 0)))
 
 
-def test_an_identical_model_costs_at_most_a_quarter_of_the_samples():
-    (run,) = runs(1, lost=0)
-    print(run)
-    assert all(decision.passed and decision.rounds <= N / 4 for decision in run)
+def test_a_broken_model_fails_early(rng):
+    assert all(not decision.passed and decision.rounds < 60 for decision in decisions(*releases(rng, N, 0.1, 0.8)))
+
+
+def test_partial_credit_counts_by_its_size():
+    """More samples gain than lose, so counting signs alone would excuse this."""
+    old = np.full((N, 1), 0.9)
+    new = np.resize([0, 1, 1], (N, 1)).astype(float)
+    assert not criterion(old, exhaustive=True).decide(new).passed
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_an_early_verdict_is_the_whole_plans(rng, paired):
+    """Near the line, where both the margin and chance come into it."""
+    pairs = [releases(rng, N, rng.uniform(0.05, 0.3), rng.uniform(0.04, 0.14), tasks=1) for _ in range(500)]
+    early, whole = (
+        np.array([criterion(old, paired, exhaustive).decide(new).passed for old, new in pairs])
+        for exhaustive in (False, True)
+    )
+    assert 100 < whole.sum() < 400
+    assert (~early & whole).sum() == 0
+    assert (early & ~whole).sum() <= 5
+
+
+@given(st.integers(0, 1000), st.floats(0, 0.5), st.booleans())
+def test_no_verdict_comes_before_the_rounds_that_are_surely_needed(seed, drop, paired):
+    old, new = releases(np.random.default_rng(seed), 120, 0.3, drop, tasks=1)
+    judge, seen = criterion(old, paired), 0
+    while (decision := judge.decide(new[:seen]) if seen else None) is None:
+        needed = judge.rounds_surely_needed(new[:seen], 32)
+        assert needed > seen
+        seen = needed
+    assert decision == judge.decide(new)
+    assert decision.rounds == seen
+
+
+@pytest.mark.parametrize(("samples", "noise", "tasks"), [(100, 0, 1), (500, 0, 1), (500, 0.2, 1), (100, 0.1, TASKS)])
+def test_the_stated_drop_is_caught_nine_times_in_ten(rng, samples, noise, tasks):
+    drop = detectable_drop(samples * tasks, 5 if tasks == 1 else 2, COMPARISONS, noise) / 100
+    pairs = (releases(rng, samples, drop + noise, drop, tasks) for _ in range(1000))
+    assert 0.86 <= np.mean([not criterion(old, exhaustive=True).decide(new).passed for old, new in pairs]) <= 0.94
+
+
+def test_a_plan_too_small_to_fail_says_so():
+    judge = criterion(np.ones((13, 1)))
+    assert judge.decide(np.zeros((13, 1))).passed
+    assert judge.detectable_drop(np.zeros((13, 1))) is None
+    assert not replace(judge, comparisons=1).decide(np.zeros((13, 1))).passed

@@ -16,9 +16,11 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 HOSTILE = "=1+1 <script>window.broken=1</script> ]]> | \0 \x1b[2J `*a*` [b](c) &amp; \"'"
 
 _CONFTEST = """
-import os, signal, time, pytest
+import itertools, os, signal, time, pytest
 from releasegate.fixtures.engines.base import Answer, EngineError
 from support.scripted import chance, right, scripted_model
+
+asked = itertools.count()
 
 def reply(request):
 {reply}
@@ -64,6 +66,13 @@ class Run:
     def junit(self):
         return {case.name: case for suite in junitparser.JUnitXml.fromfile(self.folder / "junit.xml") for case in suite}
 
+    @property
+    def verdict(self):
+        return (self.folder / "gate-out/summary.md").read_text().splitlines()[0].removeprefix("## ")
+
+    def properties(self, name):
+        return [(entry.name, entry.value) for entry in self.junit[name].child(junitparser.Properties)]
+
     def events(self, kind):
         return [line.split()[1] for line in self.log if line.startswith(kind)]
 
@@ -100,7 +109,7 @@ class Project:
 
     def configure(self, tables="", tasks=("niah_single_1",), **settings):
         """Write the gate file. `tables` continues under [ruler]."""
-        settings = {"model": str(self.model), "engine": "scripted", "lengths": ["1k"], **settings}
+        settings = {"model": str(self.model), "engine": "scripted", "lengths": ["1k"], "suites": ["ruler"], **settings}
         lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items() if value is not None]
         lines += ["[ruler]", f"tasks = {json.dumps(tasks)}" if tasks else "", textwrap.dedent(tables)]
         (self.path / "gate.toml").write_text("\n".join(lines))

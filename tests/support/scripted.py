@@ -6,6 +6,7 @@ from pathlib import Path
 
 from releasegate.fixtures.engines.base import Answer, Engine
 from releasegate.fixtures.model import Model
+from releasegate.fixtures.secrets import public_arguments
 from support.solver import solve
 
 
@@ -49,5 +50,6 @@ def scripted_model(target, reply):
     return Model(
         lambda: ScriptedEngine(reply, arguments.get("concurrency", 1)),
         name=target.engine,
+        settings=public_arguments({name: value for name, value in arguments.items() if name != "concurrency"}),
         identity=arguments.get("identity"),
     )
