@@ -20,7 +20,9 @@ rng, paired = np.random.default_rng(options.seed), not options.unpaired
 
 
 def percent(trial, *arguments):
-    return 100 * np.mean([trial(rng, *arguments, paired) for _ in range(options.runs)])
+    # A catch takes one case, and a whole run 84.
+    runs = options.runs * (10 if trial is is_caught else 1)
+    return 100 * np.mean([trial(rng, *arguments, paired) for _ in range(runs)])
 
 
 def samples_to_pass(differing):
