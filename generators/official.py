@@ -49,7 +49,7 @@ class _Origin(BaseModel):
     """What a row tells of the tool that made it."""
 
     input: str | None = None
-    length: int = 0
+    length: int | None = None
 
 
 def official_row(samples: RulerSamples, index: int, with_template: bool = True) -> dict[str, Any]:
@@ -109,7 +109,9 @@ def _length_of(group: Path, paths: list[Path]) -> int:
     if named := re.fullmatch(r"([0-9]+)|(?:.*[-_])?([0-9]+ ?k)|(1m)", group.name, re.IGNORECASE):
         return parse_length(next(filter(None, named.groups())))
     if not (
-        longest := max((read_row(path, line, _Origin).length for path in paths for line in find_rows(path)), default=0)
+        longest := max(
+            (read_row(path, line, _Origin).length or 0 for path in paths for line in find_rows(path)), default=0
+        )
     ):
         raise InputError(f"Neither the name of {group} nor its rows give a length. Name it like 4096 or setup_4k.")
     # Generators stay a little under the length that they are given.

@@ -90,7 +90,7 @@ jobs:
         with:
           pattern: part-*
           path: parts
-      - run: releasegate report parts/* --parts=3 --check
+      - run: releasegate report parts/* --check
       - uses: actions/upload-artifact@v4
         if: always()
         with:

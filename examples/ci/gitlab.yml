@@ -43,7 +43,7 @@ report:
     - if: $CI_PIPELINE_SOURCE == "schedule"
       when: always
   script:
-    - releasegate report parts/* --parts=3 --check
+    - releasegate report parts/* --check
   artifacts:
     when: always
     paths: [gate-report]
