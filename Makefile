@@ -2,13 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := generators detectors reports fixtures suites
 
-.PHONY: demo test test-engines lint
+.PHONY: demo test test-families test-engines test-gpu lint
 
 demo: .venv/installed
 	$(BIN)/pytest suites -m ruler --gate-config=examples/demo.toml --junitxml=junit.xml
 
 test: .venv/installed build/junit-10.xsd
 	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=loadfile
+
+# Every released template and config in RELEASEGATE_TEST_DATA, where `make test` takes one of each kind.
+test-families: .venv/installed
+	test -d "$(RELEASEGATE_TEST_DATA)/models"
+	RELEASEGATE_ALL_FAMILIES=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 tests/fixtures/test_templates.py tests/fixtures/test_families.py
+
+# In your own environment, which needs a CUDA build of torch and `pip install -e '.[dev]'`.
+test-gpu:
+	HF_HUB_OFFLINE=1 $(PYTHON) -m pytest tests/real_gpu
 
 test-engines: .venv-vllm/installed
 	.venv-vllm/bin/pytest tests/real_vllm

@@ -12,20 +12,23 @@ from common import SMALL_MODEL, ruler_samples
 from tabulate import tabulate
 from transformers import AutoModelForCausalLM
 
-from releasegate.fixtures.engines.attention import PACKED_ATTENTION, KeyValues, Segment
+from releasegate.fixtures.engines.passes import Segment
+from releasegate.fixtures.engines.selfcheck import checked_passes
 from releasegate.generators.ruler import RULER_TASKS
 
 NAME, KEPT = next(iter(sys.argv[1:]), SMALL_MODEL), 512
 exact, stock, fast = (
     AutoModelForCausalLM.from_pretrained(NAME, dtype=dtype) for dtype in ("float32", "bfloat16", "bfloat16")
 )
-fast.set_attn_implementation(PACKED_ATTENTION)
+passes = checked_passes(fast, list(range(100, 200)))
 
 
 @torch.inference_mode()
 def log_probabilities(model, tokens):
-    packed = {"segments": [Segment(KeyValues(len(tokens)), 0, tokens, KEPT)]} if model is fast else {}
-    logits = model(torch.tensor([tokens]), logits_to_keep=KEPT, use_cache=False, **packed).logits[0]
+    if model is fast:
+        logits = passes.logits([Segment(passes.new_cache(len(tokens), len(tokens)), 0, tokens, KEPT)])
+    else:
+        logits = model(torch.tensor([tokens]), logits_to_keep=KEPT, use_cache=False).logits[0]
     return logits.double().log_softmax(dim=-1)
 
 

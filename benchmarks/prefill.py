@@ -14,9 +14,9 @@ from transformers import AutoModelForCausalLM, LlamaConfig
 
 from releasegate.fixtures.engines.base import Request
 from releasegate.fixtures.engines.decoding import StopRule
-from releasegate.fixtures.engines.packed import PackedEngine
 from releasegate.fixtures.engines.plain import PlainEngine
 from releasegate.generators.sample import Prompt
+from support.decoding import fast
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 LLAMA_8B = {
@@ -74,7 +74,7 @@ def main():
     rate, stop = matmul_rate(), StopRule((), str)
     print(f"{options.model} on {DEVICE}; bfloat16 matmul: {rate / 1e9:.0f} GFLOP/s")
     for length in options.lengths:
-        for name, build in (("generate", PlainEngine), ("fast path", lambda *given: PackedEngine(*given, 0))):
+        for name, build in (("generate", PlainEngine), ("fast path", lambda *given: fast(*given, 0))):
             model.set_attn_implementation("sdpa")
             if DEVICE == "cuda":
                 torch.cuda.reset_peak_memory_stats()

@@ -29,6 +29,6 @@ def length_label(length: int, suite: str = "ruler") -> str:
     return f"{length // k}k" if length % k == 0 else str(length)
 
 
-def default_lengths(window: int) -> list[int]:
-    """Doubling from 4k to the window, at most 128k."""
-    return [length for doubling in range(6) if (length := 4 * K << doubling) <= window]
+def default_lengths(window: int, reserved: int = 0) -> list[int]:
+    """Doubling to the window, at most 128k, from the first that leaves 4k beside the `reserved` tokens."""
+    return [length for doubling in range(6) if 4 * K + reserved <= (length := 4 * K << doubling) <= window]

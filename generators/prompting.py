@@ -5,39 +5,45 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
-import jinja2
 import numpy as np
 from pydantic import Field
 
 from releasegate.generators.inputs import InputError, Strict, digest
 from releasegate.generators.sample import Prompt
+from releasegate.generators.templates import DEFAULT_MARKERS, ChatTemplate
 
 PrefixPlace = Literal["assistant", "user", "none"]
 
-# Some templates print today's date, which would change every prompt at midnight.
-_TEMPLATE_DATE = datetime(2025, 1, 1)
-_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
-
 
 def opening_tokens(tokenizer: Any) -> list[int]:
-    """The BOS token, if this tokenizer starts a text with one."""
+    """The BOS token, if this tokenizer starts a text with one, or leaves that to its template, as Gemma 4's does."""
     bos = [tokenizer.bos_token_id]
-    return bos if tokenizer.encode("a")[:1] == bos else []
+    if tokenizer.encode("a")[:1] == bos:
+        return bos
+    if not (tokenizer.bos_token and "bos_token" in str(tokenizer.chat_template)):
+        return []
+    return bos if ChatTemplate(tokenizer, {}).render("a").lstrip().startswith(tokenizer.bos_token) else []
 
 
 class Thinking(Strict):
     """How a reasoning model marks its trace, and the tokens reserved for it."""
 
     budget: int = Field(0, ge=0)
-    start: str = Field("<think>", min_length=1)
-    end: str = Field("</think>", min_length=1)
+    start: str = Field(DEFAULT_MARKERS[0], min_length=1)
+    end: str = Field(DEFAULT_MARKERS[1], min_length=1)
 
     def is_opened_by(self, prompt: Prompt) -> bool:
-        return prompt.text.removesuffix(prompt.answer_prefix).rstrip().endswith(self.start)
+        return _turn_so_far(prompt).endswith(self.start)
+
+    def is_closed_by(self, prompt: Prompt) -> bool:
+        return _turn_so_far(prompt).endswith(self.end)
+
+
+def _turn_so_far(prompt: Prompt) -> str:
+    return prompt.text.removesuffix(prompt.answer_prefix).rstrip()
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,10 @@ class PromptFormat:
     template_args: Mapping[str, Any] = field(default_factory=dict)
     prefix_place: PrefixPlace = "assistant"
     thinking: Thinking = field(default_factory=Thinking)
+    opening: str = ""
+    """Follows the generation prompt, to begin a direct answer."""
+    command: str = ""
+    """Ends each message, to turn thinking off."""
 
     @property
     def is_chat(self) -> bool:
@@ -72,24 +82,31 @@ class PromptFormat:
         return list(self._backend.encode_batch_fast([text], add_special_tokens=False)[0].ids)
 
     def decode(self, tokens: Sequence[int]) -> str:
-        # A trace's markers may be special tokens.
-        skip = not self.thinking.budget
+        skip = not self.keeps_special_tokens
         return str(self.tokenizer.decode(tokens, skip_special_tokens=skip, clean_up_tokenization_spaces=False))
 
-    def check(self) -> None:
-        """Refuse settings under which a reasoning trace would be scored as an answer."""
-        thinking = self.thinking
-        if not thinking.budget and thinking.is_opened_by(self.render("Why?", "")):
-            raise InputError(
-                f"The chat template opens a {thinking.start} trace. Set `budget` under [thinking] in the gate file, "
-                "or turn thinking off through [chat_template_args]."
-            )
-        known = thinking.end in str(self.tokenizer.chat_template) or len(self.encode(thinking.end)) == 1
-        if thinking.budget and not known and "end" not in thinking.model_fields_set:
-            raise InputError(
-                f"Neither the tokenizer nor its chat template knows {thinking.end}. "
-                "Set `start` and `end` under [thinking] to the markers that this model writes."
-            )
+    @cached_property
+    def has_special_markers(self) -> bool:
+        return any(self.without_special_tokens(marker) != marker for marker in (self.thinking.start, self.thinking.end))
+
+    @property
+    def keeps_special_tokens(self) -> bool:
+        """In an engine's text. They are stripped only once the trace has been split off."""
+        return bool(self.thinking.budget) or self.has_special_markers
+
+    @cached_property
+    def direct_opening(self) -> str:
+        """What the model itself may write before an answer that no trace precedes, such as a channel's name."""
+        return self._template.direct_opening.strip() if self.is_chat and self.has_special_markers else ""
+
+    def without_special_tokens(self, text: str) -> str:
+        return self._special_tokens.sub("", text)
+
+    @cached_property
+    def _special_tokens(self) -> re.Pattern[str]:
+        added = (token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special)
+        tokens = sorted({*added, *self.tokenizer.all_special_tokens}, key=len, reverse=True)
+        return re.compile("|".join(map(re.escape, tokens)))
 
     @cached_property
     def digest(self) -> str:
@@ -111,22 +128,13 @@ class PromptFormat:
         return opening_tokens(self.tokenizer)
 
     @cached_property
-    def _template(self) -> str:
-        return _TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), self.tokenizer.get_chat_template())
+    def _template(self) -> ChatTemplate:
+        return ChatTemplate(self.tokenizer, self.template_args)
 
     def _wrap(self, message: str) -> str:
         if not self.is_chat:
             return message
-        try:
-            text = self.tokenizer.apply_chat_template(
-                [{"role": "user", "content": message}],
-                add_generation_prompt=True,
-                tokenize=False,
-                chat_template=self._template,
-                **self.template_args,
-            )
-        except (jinja2.TemplateError, TypeError) as error:
-            raise InputError(f"The chat template failed: {error}. Fix it or `chat_template_args`.") from None
+        text = self._template.render(message + self.command)
         if message.strip() not in text:
             raise InputError("The chat template drops or alters the user's message. Fix the tokenizer's template.")
-        return str(text)
+        return text + self.opening

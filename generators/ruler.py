@@ -140,7 +140,10 @@ class RulerSamples:
         # Another length has other samples, so the one named is checked on its own.
         while (needed := replace(self, length=minimum)._minimum(range(self.planned))) > minimum:
             minimum = needed
+        fix = ". Choose a longer length, or leave the task out of `tasks` under [ruler] in the gate file."
+        if budget := self.format.thinking.budget:
+            fix = f" and a thinking budget of {budget}. Choose a longer length, or lower `budget` under [thinking]."
         return InputError(
             f"{length_label(self.length)} is too short for {self.task}, which needs at least {minimum} tokens with "
-            "this tokenizer. Choose a longer length, or leave the task out of `tasks` under [ruler] in the gate file."
+            f"this tokenizer{fix}"
         )

@@ -9,8 +9,8 @@ from releasegate.fixtures.checkpoint import Checkpoint
 from support import models
 from support.project import ROOT, SMALL_MODEL, Project
 
-# These need their own environment: `make test-engines`.
-collect_ignore = ["real_vllm"]
+# These need their own environment: `make test-engines` and `make test-gpu`.
+collect_ignore = ["real_vllm", "real_gpu"]
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=25)
 hypothesis.settings.load_profile("quick")

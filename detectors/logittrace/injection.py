@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from releasegate.detectors.logittrace.encoding import Encoded, encode
 from releasegate.generators.atoms import seeded
 from releasegate.generators.contamination.problem import Problem
+from releasegate.generators.inputs import InputError
 
 RANK, RATE, ANSWER_WEIGHT = 32, 1e-3, 5
 _BATCH = 4
@@ -24,12 +25,32 @@ def scratch_adapter(model: Any, seed: int, rank: int = RANK) -> Iterator[Any]:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         transposed = any(type(module).__name__ == "Conv1D" for module in model.modules())
-        config = LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear", fan_in_fan_out=transposed)
-        adapted = get_peft_model(model, config)
+        config = LoraConfig(
+            r=rank,
+            lora_alpha=rank,
+            target_modules="all-linear",
+            exclude_modules=_unadaptable(model) or None,
+            fan_in_fan_out=transposed,
+        )
+        try:
+            adapted = get_peft_model(model, config)
+        except (ValueError, TypeError, NotImplementedError) as error:
+            raise InputError(
+                f"Calibration trains an adapter, which this model cannot take: {error} Calibrate on known problems "
+                'with `releasegate calibrate --seen --unseen`, or leave the suite out with -m "not logittrace".'
+            ) from None
     try:
         yield adapted
     finally:
         adapted.unload()
+
+
+def _unadaptable(model: Any) -> list[str]:
+    """A state-space layer's kernel reads its output projection directly, and a router is more than a product."""
+    modules = dict(model.named_modules())
+    projections = (f"{name}.out_proj" for name, module in modules.items() if hasattr(module, "conv1d"))
+    routers = (name for name in modules if name.endswith(".router"))
+    return [name for name in (*projections, *routers) if isinstance(modules.get(name), torch.nn.Linear)]
 
 
 def inject(adapted: Any, tokenizer: Any, problems: Sequence[Problem], seed: int, rate: float = RATE) -> Iterator[float]:

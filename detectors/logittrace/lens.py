@@ -18,11 +18,14 @@ _NUMBER_TOKEN = re.compile("[ \N{LATIN CAPITAL LETTER G WITH DOT ABOVE}\N{LOWER 
 
 class Lens:
     def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.decoder, self._config = model.get_decoder(), model.config.get_text_config()
-        self._head = model.get_output_embeddings()
-        stacks = [part for part in self.decoder.children() if isinstance(part, torch.nn.ModuleList)]
+        self._config, self._head = model.config.get_text_config(), model.get_output_embeddings()
+        self.decoder = _holder_of(model.get_input_embeddings(), model)
+        parts = dict(self.decoder.named_children())
+        stacks = [part for part in parts.values() if isinstance(part, torch.nn.ModuleList)]
         self._blocks = next((stack for stack in stacks if len(stack) == self._config.num_hidden_layers), None)
-        self._norm = next((getattr(self.decoder, name) for name in _FINAL_NORMS if hasattr(self.decoder, name)), None)
+        # A wrong guess shows when the last layer's lens is held against the model's logits.
+        norms = [*(name for name in _FINAL_NORMS if name in parts), *(name for name in parts if "norm" in name)]
+        self._norm = parts[norms[0]] if norms else None
         if self._blocks is None or self._norm is None:
             raise self._unsupported("its layers or its final norm were not found")
         matches = ((token, _NUMBER_TOKEN.fullmatch(text)) for text, token in tokenizer.get_vocab().items())
@@ -80,8 +83,13 @@ class Lens:
     def _unsupported(self, reason: str) -> InputError:
         return InputError(
             f"The logit lens cannot read this {self._config.model_type} model: {reason}. "
-            'Gate an unquantized checkpoint, or leave the suite out with -m "not logittrace".'
+            'If it is quantized, gate the original. Else leave the suite out with -m "not logittrace".'
         )
+
+
+def _holder_of(embeddings: Any, model: Any) -> Any:
+    """The language model without its head. `get_decoder` gives the whole model for some families."""
+    return next(module for module in model.modules() if embeddings in module.children())
 
 
 def _probed(batch: Sequence[Encoded]) -> tuple[list[int], list[int]]:

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-READING_VERSION = 1
+READING_VERSION = 2
 """Raise it with any change to a reading, or to how a detector is fitted."""
 
 Values = NDArray[np.float64]

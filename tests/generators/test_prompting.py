@@ -4,6 +4,7 @@ import pytest
 
 from releasegate.generators.inputs import InputError
 from releasegate.generators.prompting import PromptFormat, Thinking
+from releasegate.generators.turns import fitted
 from support.models import LLAMA_TEMPLATE
 
 
@@ -47,13 +48,13 @@ def test_template_arguments_reach_the_template_and_its_digest(sentencepiece):
     [
         ("Hello", Thinking(), "drops or alters"),
         ("{{ raise_exception('needs a system turn') }}", Thinking(), "needs a system turn"),
-        ("{{ messages[0].content }}<think>\n", Thinking(), "opens a <think> trace"),
+        ("{{ messages[0].content }}<think>\n", Thinking(budget=0), "opens a <think> trace"),
         (LLAMA_TEMPLATE, Thinking(budget=100), "Set `start` and `end`"),
     ],
 )
 def test_an_unusable_template_is_refused(sentencepiece, template, thinking, message):
     with pytest.raises(InputError, match=message):
-        PromptFormat(with_template(sentencepiece, template), thinking=thinking).check()
+        fitted(PromptFormat(with_template(sentencepiece, template), thinking=thinking), None)
 
 
 def test_a_tokenizer_that_truncates_or_pads_does_not_do_so_to_prompts(tokenizer):

@@ -118,3 +118,12 @@ def test_in_process_it_makes_way_for_logittrace(gate, model):
     run = gate.run(*VLLM, "--gate-engine-arg=dtype=bfloat16", marker="ruler or logittrace", subprocess=True)
     assert [case["outcome"] for case in run.record["cases"]] == ["passed", "passed"], run.text
     assert run.events("held") == ["True", "False"]
+
+
+def test_a_length_that_only_yarn_reaches_runs(gate, model, tmp_path):
+    folder = shutil.copytree(model, tmp_path / "short")
+    config = json.loads((folder / "config.json").read_text()) | {"max_position_embeddings": 512}
+    (folder / "config.json").write_text(json.dumps(config))
+    gate.configure(model=str(folder), engine="transformers", samples=1, exhaustive=True)
+    yarn = '--gate-engine-arg=rope_scaling={"rope_type": "yarn", "factor": 4.0}'
+    assert_agrees_with_transformers(gate, gate.run(*VLLM, yarn, subprocess=True), yarn)

@@ -53,6 +53,6 @@ def random_model(architecture="llama", vocabulary=300, seed=0, **settings):
 
 def greedy(model, tokens, budget):
     """The reference: stock `generate`, with no reuse, drafting or early stop."""
-    prompt = torch.tensor([list(tokens)], dtype=torch.long)
+    prompt = torch.tensor([list(tokens)], dtype=torch.long, device=model.device)
     output = model.generate(prompt, attention_mask=torch.ones_like(prompt), do_sample=False, max_new_tokens=budget)
     return output[0, prompt.shape[1] :].tolist()
