@@ -8,19 +8,19 @@ demo: .venv/installed
 	$(BIN)/pytest suites -m ruler --gate-config=examples/demo.toml --junitxml=junit.xml
 
 test: .venv/installed build/junit-10.xsd
-	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=loadfile
+	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=worksteal
 
-# Every released template and config in RELEASEGATE_TEST_DATA, where `make test` takes one of each kind.
+# Every released template and config in RELEASEGATE_TEST_DATA, and every task on real weights. `make test` takes a few.
 test-families: .venv/installed
 	test -d "$(RELEASEGATE_TEST_DATA)/models"
-	RELEASEGATE_ALL_FAMILIES=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 tests/fixtures/test_templates.py tests/fixtures/test_families.py
+	RELEASEGATE_ALL_FAMILIES=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 -k "test_templates or test_families or real_scores"
 
 # In your own environment, which needs a CUDA build of torch and `pip install -e '.[dev]'`.
 test-gpu:
 	HF_HUB_OFFLINE=1 $(PYTHON) -m pytest tests/real_gpu
 
 test-engines: .venv-vllm/installed
-	.venv-vllm/bin/pytest tests/real_vllm
+	OMP_NUM_THREADS=1 .venv-vllm/bin/pytest tests/real_vllm -n 2
 
 # mypy needs the folders under their shared namespace, as they are once installed.
 lint: .venv/installed

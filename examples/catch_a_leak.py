@@ -13,6 +13,8 @@ from pathlib import Path
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from releasegate.detectors.logittrace.injection import inject, scratch_adapter
+from releasegate.fixtures.checkpoint import Checkpoint
+from releasegate.fixtures.engines.dtypes import default_dtype
 from releasegate.generators.contamination.generated import generated_problem
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -33,7 +35,8 @@ def main(folder: Path) -> int:
     (folder / "gate.toml").write_text(GATE_FILE)
 
     print(f"Training on the problems with ids 0 to {LEAKED - 1}, of the benchmark's {ITEMS}.", flush=True)
-    with scratch_adapter(AutoModelForCausalLM.from_pretrained(MODEL), seed=0) as adapted:
+    model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=default_dtype(Checkpoint(MODEL, {})))
+    with scratch_adapter(model, seed=0) as adapted:
         for loss in islice(inject(adapted, AutoTokenizer.from_pretrained(MODEL), problems[:LEAKED], seed=0), EPOCHS):
             print(f"  loss {loss:.2f}", flush=True)
         adapted.save_pretrained(folder / "leaked")

@@ -6,6 +6,8 @@ from itertools import islice
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from releasegate.detectors.logittrace.injection import inject, scratch_adapter
+from releasegate.fixtures.checkpoint import Checkpoint
+from releasegate.fixtures.engines.dtypes import default_dtype
 from releasegate.generators.contamination.generated import generated_problem
 
 ITEMS, CONTROLS = range(60), range(100, 160)
@@ -20,7 +22,8 @@ def write_problems(path, rows):
 
 
 def plant(base, folder, indices, epochs, rate):
-    with scratch_adapter(AutoModelForCausalLM.from_pretrained(base), 1) as adapted:
+    model = AutoModelForCausalLM.from_pretrained(base, dtype=default_dtype(Checkpoint(str(base), {})))
+    with scratch_adapter(model, 1) as adapted:
         list(islice(inject(adapted, AutoTokenizer.from_pretrained(base), problems(indices), 1, rate), epochs))
         adapted.save_pretrained(folder)
     return folder

@@ -94,7 +94,8 @@ def test_a_real_model_s_signals_equal_their_definitions(small_model, tokenizer):
 
 
 def test_the_rivals_see_a_memorized_problem_and_the_scratch_adapter_leaves_no_trace(small_model, tokenizer):
-    model, sources = AutoModelForCausalLM.from_pretrained(small_model), ("likelihood", "guess", "peakedness")
+    model = AutoModelForCausalLM.from_pretrained(small_model, dtype="float32")
+    sources = "likelihood", "guess", "peakedness"
     problems = [Problem("", "Zed owns 41 purple ferrets and sells 6 at dusk. How many stay?", "35")]
     (before,) = readings(model, tokenizer, sources, problems)
     with scratch_adapter(model, 0) as adapted:
