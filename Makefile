@@ -22,12 +22,14 @@ test-gpu:
 test-engines: .venv-vllm/installed
 	OMP_NUM_THREADS=1 .venv-vllm/bin/pytest tests/real_vllm -n 2
 
-# mypy needs the folders under their shared namespace, as they are once installed.
+# mypy and import-linter need the folders under their shared namespace, as they are once installed.
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p build/typing/releasegate
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/releasegate/$$folder; done
+	ln -sf ../../../api/__init__.py ../../../api/__init__.pyi build/typing/releasegate
+	cd build/typing && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache --no-logo
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p releasegate
 
 # Jenkins's JUnit schema, from pytest's source distribution.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from releasegate.fixtures.model import Model
+    from releasegate import Model
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from transformers import AutoTokenizer
 
+from releasegate.fixtures.cli.project import LAYOUTS
 from releasegate.generators.prompting import PromptFormat
 from releasegate.generators.ruler import RULER_TASKS, RulerSamples
 from releasegate.generators.sources import BuiltinCorpus
@@ -42,4 +43,4 @@ def run_gate(tasks, *options, suite="ruler", tables="", exhaustive=True):
         seconds = time.monotonic() - started
         if result.returncode > 1 or " error" in result.stdout.splitlines()[-1]:
             sys.exit(result.stdout)
-        return *read_run(Path(folder)), seconds
+        return *read_run(Path(folder), LAYOUTS), seconds

@@ -18,7 +18,7 @@ from tabulate import tabulate
 
 from releasegate.fixtures.checkpoint import Checkpoint
 from releasegate.fixtures.engines.local import load_weights
-from releasegate.fixtures.engines.plain import PlainEngine
+from releasegate.fixtures.engines.local.plain import PlainEngine
 from support.decoding import SPELLED_OUT, fast, request, run
 from support.families import save_checkpoint
 from support.models import sentencepiece_style

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from common import SMALL_MODEL
 
-from releasegate.fixtures.init import init
+from releasegate.fixtures.cli.init import write_starter
+from releasegate.fixtures.cli.project import LAYOUTS
 from releasegate.reports.record import read_run
 
 CONFTEST = """
@@ -32,14 +33,14 @@ def pytest_gate_engine(target):
 
 def run(folder, label, *options, suite="ruler", wait=0.0, exhaustive=True):
     """`wait` is the engine's seconds for each token."""
-    init(folder)
+    write_starter(folder)
     (folder / "conftest.py").write_text(CONFTEST.replace("WAIT", str(wait)))
     (folder / "gate.toml").write_text(f"model = '{SMALL_MODEL}'\nengine = 'instant'\nwindow = 2000000\ncache = 'cache'")
     command = [sys.executable, "-m", "pytest", "suites", "-m", suite, *["--gate-exhaustive"] * exhaustive, *options]
     started = time.monotonic()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     usage = os.wait4(process.pid, 0)[2]
-    seconds, (record, samples) = time.monotonic() - started, read_run(folder / "gate-out")
+    seconds, (record, samples) = time.monotonic() - started, read_run(folder / "gate-out", LAYOUTS)
     assert record.complete
     assert all(case.outcome != "error" for case in record.cases)
     tokens, memory = record.tokens.prompt, usage.ru_maxrss / 2**20

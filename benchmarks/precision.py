@@ -12,8 +12,8 @@ from common import SMALL_MODEL, ruler_samples
 from tabulate import tabulate
 from transformers import AutoModelForCausalLM
 
-from releasegate.fixtures.engines.passes import Segment
-from releasegate.fixtures.engines.selfcheck import checked_passes
+from releasegate.fixtures.engines.local.passes import Segment
+from releasegate.fixtures.engines.local.selfcheck import checked_passes
 from releasegate.generators.ruler import RULER_TASKS
 
 NAME, KEPT = next(iter(sys.argv[1:]), SMALL_MODEL), 512

@@ -14,7 +14,7 @@ from transformers import AutoModelForCausalLM, LlamaConfig
 
 from releasegate.fixtures.engines.base import Request
 from releasegate.fixtures.engines.decoding import StopRule
-from releasegate.fixtures.engines.plain import PlainEngine
+from releasegate.fixtures.engines.local.plain import PlainEngine
 from releasegate.generators.sample import Prompt
 from support.decoding import fast
 

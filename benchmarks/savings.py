@@ -10,7 +10,7 @@ from common import ruler_samples
 
 from releasegate.detectors.sequential import RISK
 from releasegate.detectors.verdict import Criterion
-from releasegate.fixtures.gatefile import Ruler
+from releasegate.fixtures.config import Ruler
 from releasegate.generators.ruler import RULER_TASKS
 from releasegate.generators.sample import shared_prefix
 

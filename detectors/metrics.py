@@ -1,17 +1,43 @@
 """The score of one answer, from 0 to 1."""
 
 import re
+import traceback
 from collections.abc import Sequence
+from numbers import Real
+from pathlib import Path
+
+import numpy as np
 
 from releasegate.detectors import words
-from releasegate.generators.numbers import NUMBER, first_number
-from releasegate.generators.sample import Metric
+from releasegate.generators.numbers import NUMBER, final_number, first_number
+from releasegate.generators.sample import Metric, Scorer
 
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _WORD_METRICS = ("any_word", "word_recall")
 
 
-def score_answer(metric: Metric, references: Sequence[str], answer: str, rivals: Sequence[str] = ()) -> float:
+class ScorerError(Exception):
+    """A team's own scorer gave no score."""
+
+
+def own_score(scorer: Scorer, references: Sequence[str], answer: str) -> float:
+    try:
+        score: object = scorer.function(answer, list(references))
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}, line {frame.lineno}"
+        raise ScorerError(f"the scorer raised {error!r:.200} at {place}, given the reply {answer!r:.200}.") from None
+    # NaN fails the comparison too.
+    if not (isinstance(score, Real | np.bool_) and 0 <= float(score) <= 1):
+        raise ScorerError(
+            f"the scorer returned {score!r:.80} for the reply {answer!r:.200}. Return a number from 0 to 1."
+        )
+    return float(score)
+
+
+def score_answer(
+    metric: Metric, references: Sequence[str], answer: str, rivals: Sequence[str] = (), is_cut_off: bool = False
+) -> float:
     """Recall and any-of are RULER's: substrings, in any letter case, with no penalty for extra text."""
     if metric.startswith("last_line"):
         answer = answer.strip().rpartition("\n")[2]
@@ -19,10 +45,12 @@ def score_answer(metric: Metric, references: Sequence[str], answer: str, rivals:
         return float(answer.strip() in references)
     if metric.endswith("contains"):
         return float(_names_any(references, answer) and not _names_any(rivals, answer))
-    if metric == "first_number":
-        number = first_number(answer)
+    if metric == "f1":
+        return max(words.token_f1(reference, answer) for reference in references)
+    if metric in ("first_number", "number"):
+        number = final_number(answer, is_cut_off) if metric == "number" else first_number(answer)
         return float(number is not None and number in map(first_number, references))
-    if _is_read_as_choice(metric, references):
+    if metric == "choice" or _is_read_as_choice(metric, references):
         return float(words.chooses(references, answer))
     if metric in _WORD_METRICS:
         found = [words.holds_words(reference, answer) for reference in references]
@@ -34,8 +62,10 @@ def score_answer(metric: Metric, references: Sequence[str], answer: str, rivals:
 
 def is_settled(metric: Metric, references: Sequence[str], answer: str, rivals: Sequence[str] = ()) -> bool:
     """Whether no continuation of `answer` can change its score."""
-    if metric.startswith("last_line"):
+    if metric.startswith("last_line") or metric in ("number", "f1"):
         return False
+    if metric == "choice":
+        return words.choice_is_final(answer)
     if metric == "exact":
         return not any(reference.startswith(answer.strip().rstrip("\ufffd")) for reference in references)
     if metric == "contains":

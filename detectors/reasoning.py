@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from releasegate.detectors import metrics
 from releasegate.detectors.restating import before_restatement, without_question
 from releasegate.generators.prompting import PromptFormat
-from releasegate.generators.sample import Sample
+from releasegate.generators.sample import CUED_METRICS, Sample, Scorer
 
 # A shorter ending that matches the question's opening may well be the answer.
 _LEAST_RESTATED_WORDS = 3
@@ -24,22 +24,38 @@ class Grader:
     format: PromptFormat
 
     def is_settled(self, text: str) -> bool:
-        if self._may_be_unmarked_trace(text):
+        if isinstance(self.sample.metric, Scorer) or self._may_be_unmarked_trace(text):
             return False
-        final = self._final_answer(text)
+        final, has_ended = self._first_passage(self._final_answer(text))
         if question := self.sample.question:
             final = before_restatement(question, without_question(question, final))
-        return metrics.is_settled(self.sample.metric, self.sample.references, final, self.sample.rivals)
+        return has_ended or metrics.is_settled(self.sample.metric, self.sample.references, final, self.sample.rivals)
 
     def grade(self, text: str, out_of_budget: bool) -> Grade:
         if out_of_budget and self._may_be_unmarked_trace(text):
             return Grade(0, unfinished=True)
         final = self._final_answer(text)
-        scored = without_question(self.sample.question, final)
-        if out_of_budget:
-            scored = before_restatement(self.sample.question, scored, _LEAST_RESTATED_WORDS)
-        score = metrics.score_answer(self.sample.metric, self.sample.references, scored, self.sample.rivals)
+        score = self._score(text, final, out_of_budget)
         return Grade(score, unfinished=out_of_budget and score < 1 and self._is_crowded_out(text, final))
+
+    def _score(self, text: str, final: str, out_of_budget: bool) -> float:
+        sample = self.sample
+        if isinstance(sample.metric, Scorer):
+            # The blank lines after a trace belong to the template. All else is left for the scorer to judge.
+            reply = final.lstrip() if self.format.thinking.end in text else final
+            return metrics.own_score(sample.metric, sample.references, reply)
+        final, has_ended = self._first_passage(final)
+        scored = without_question(sample.question, final)
+        if is_cut_off := out_of_budget and not has_ended:
+            scored = before_restatement(sample.question, scored, _LEAST_RESTATED_WORDS)
+        return metrics.score_answer(sample.metric, sample.references, scored, sample.rivals, is_cut_off)
+
+    def _first_passage(self, final: str) -> tuple[str, bool]:
+        """A base model does not end its turn, but makes up more questions. Its answer ends at the first blank line."""
+        if self.sample.metric not in CUED_METRICS or self.format.is_chat or self.format.prefix_place != "assistant":
+            return final, False
+        passage, blank_line, _ = final.lstrip().partition("\n\n")
+        return passage, bool(blank_line)
 
     def _may_be_unmarked_trace(self, text: str) -> bool:
         """A model that is meant to think may skip the opening marker."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 # Thai, Lao, Khmer, kana, Han and Hangul: these scripts put no space between a word and its neighbour or particle.
@@ -43,6 +44,15 @@ def chooses(references: Sequence[str], reply: str) -> bool:
     return next((word for word in _VERDICT.findall(reply.casefold()) if word in pair), "") in options
 
 
+def choice_is_final(reply: str) -> bool:
+    """Whether the reply has chosen a letter in a way that nothing after it can change."""
+    first_line, has_ended, _ = (reply := _MARKUP.sub("", reply).lstrip()).partition("\n")
+    if has_ended and _ALONE.fullmatch(first_line.strip()):
+        return True
+    # What follows a stated letter may still turn it into a list, such as "A or B".
+    return bool((stated := _STATED.search(reply)) and len(reply[stated.end() :].strip()) > 16)
+
+
 def _chosen_letter(reply: str) -> str:
     """Empty if the reply chooses no option, or several."""
     first_line, labels = reply.partition("\n")[0].strip(), _LABEL.findall(reply)
@@ -66,6 +76,21 @@ def holds_words(reference: str, reply: str) -> bool:
     if words[-1].isdigit():
         after += r"(?!\.0*[1-9]|/[0-9]|,[0-9]{3}\b)"
     return bool(re.search(before + re.escape(words) + after, _folded(reply)))
+
+
+def token_f1(reference: str, reply: str) -> float:
+    """SQuAD's measure of shared words, which ignores letter case, punctuation and English articles."""
+    wanted, given = _tokens(reference), _tokens(reply)
+    if not wanted:
+        return float(_folded(reference) == _folded(reply))
+    return 2 * (wanted & given).total() / (wanted.total() + given.total())
+
+
+def _tokens(text: str) -> Counter[str]:
+    bare = "".join(character for character in _folded(text) if unicodedata.category(character)[0] not in "PS")
+    return Counter(
+        word for word in re.findall(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+", bare) if word not in ("a", "an", "the")
+    )
 
 
 def _folded(text: str) -> str:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from releasegate.generators.corpus import Prose, Question, QuestionSet, cut_excerpts, split_sentences
 from releasegate.generators.inputs import InputError, digest, read_text, reading
+from releasegate.generators.tables import parquet_rows
 from releasegate.generators.wording import Words
 
 _HEADING = re.compile(r"^[ \t]*(?:(?:Chapter|Part|Book|Volume) [\dIVXLC]+\b.{0,80}|[^a-z\n]{0,80})$", re.MULTILINE)
@@ -68,11 +69,7 @@ def _read_texts(path: Path) -> list[str]:
             return [_Text.model_validate_json(read_text(path)).text]
         if path.suffix.lower() != ".parquet":
             return [read_text(path)]
-        try:
-            from pyarrow import parquet
-        except ImportError:
-            raise InputError(f"Reading {path.name} needs pyarrow. Install it: pip install pyarrow") from None
-        return list(parquet.read_table(path, columns=["text"])["text"].to_pylist())
+        return [_Text.model_validate(row).text for row in parquet_rows(path, ["text"])]
 
 
 def read_squad(path: Path) -> QuestionSet:

@@ -38,7 +38,7 @@ def reading(source: object) -> Iterator[None]:
 
 def read_text(path: Path) -> str:
     with reading(path):
-        _check_size(path)
+        check_size(path)
         return path.read_text(encoding="utf-8-sig")
 
 
@@ -51,7 +51,7 @@ def find_rows(path: Path, most: int | None = None) -> list[Line]:
     """Where each row of a JSON Lines file starts, so that long prompts need not stay in memory."""
     rows, offset = [], 0
     with reading(path), path.open("rb") as lines:
-        _check_size(path)
+        check_size(path)
         for number, line in enumerate(lines, 1):
             if line.decode("utf-8-sig").strip():
                 rows.append(Line(number, offset))
@@ -83,7 +83,7 @@ def digest(*parts: str | bytes) -> str:
     return outer.hexdigest()[:32]
 
 
-def _check_size(path: Path) -> None:
+def check_size(path: Path) -> None:
     if (size := path.stat().st_size) > MAX_FILE_BYTES:
         raise InputError(f"{path} holds {size:,} bytes; the limit is {MAX_FILE_BYTES:,}. Use a smaller file.")
 

@@ -3,17 +3,17 @@
 import copy
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from releasegate.generators.inputs import InputError, Strict, digest
-from releasegate.generators.sample import Prompt
-from releasegate.generators.templates import DEFAULT_MARKERS, ChatTemplate
+from releasegate.generators.sample import Message, Prompt
+from releasegate.generators.templates import DEFAULT_MARKERS, ChatTemplate, with_system_prompt
 
 PrefixPlace = Literal["assistant", "user", "none"]
 
@@ -54,6 +54,7 @@ class PromptFormat:
     template_args: Mapping[str, Any] = field(default_factory=dict)
     prefix_place: PrefixPlace = "assistant"
     thinking: Thinking = field(default_factory=Thinking)
+    system: str = ""
     opening: str = ""
     """Follows the generation prompt, to begin a direct answer."""
     command: str = ""
@@ -63,17 +64,19 @@ class PromptFormat:
     def is_chat(self) -> bool:
         return self.use_template and bool(self.tokenizer.chat_template)
 
-    def render(self, message: str, answer_prefix: str) -> Prompt:
+    def render(self, message: str, answer_prefix: str, history: Sequence[Message] = ()) -> Prompt:
         if self.prefix_place == "user" and not self.thinking.budget:
             message += answer_prefix
         if self.prefix_place != "assistant" or self.thinking.budget:
             answer_prefix = ""
-        text = self._wrap(message) + answer_prefix
+        text = self._wrap(message, history) + answer_prefix
         # One pass over the whole text: tokens can merge across the seams between its parts.
         tokens = self.encode(text)
         if self._bos and tokens[:1] != self._bos:
             tokens = self._bos + tokens
-        return Prompt(message, answer_prefix, text, np.array(tokens, dtype=np.int32))
+        return Prompt(
+            message, answer_prefix, text, np.array(tokens, dtype=np.int32), with_system_prompt(self.system, history)
+        )
 
     def encode(self, text: str) -> list[int]:
         if self._backend is None:
@@ -110,7 +113,7 @@ class PromptFormat:
 
     @cached_property
     def digest(self) -> str:
-        """Changes with the vocabulary, the BOS rule or what the template adds."""
+        """Changes with the vocabulary, the BOS rule, the system prompt or what the template adds."""
         vocabulary = json.dumps(self.tokenizer.get_vocab(), sort_keys=True)
         return digest(vocabulary, self.render("Is 1234567 a well-known\n\nnumber?", " Answer:").digest)
 
@@ -129,12 +132,20 @@ class PromptFormat:
 
     @cached_property
     def _template(self) -> ChatTemplate:
-        return ChatTemplate(self.tokenizer, self.template_args)
+        return ChatTemplate(self.tokenizer, self.template_args, self.system)
 
-    def _wrap(self, message: str) -> str:
+    @cached_property
+    def _check_keeps(self) -> Callable[[tuple[str, ...]], None]:
+        return cache(self._template.check_keeps)
+
+    def _wrap(self, message: str, history: Sequence[Message]) -> str:
+        before = with_system_prompt(self.system, history)
         if not self.is_chat:
-            return message
-        text = self._template.render(message + self.command)
+            # Only a chat server gets earlier turns here. It is sent the messages, and this text sizes and names them.
+            return "".join(f"{turn['role']}: {turn['content']}\n\n" for turn in before) + message
+        if before:
+            self._check_keeps(tuple(turn["role"] for turn in before))
+        text = self._template.render(message + self.command, history=history)
         if message.strip() not in text:
             raise InputError("The chat template drops or alters the user's message. Fix the tokenizer's template.")
         return text + self.opening

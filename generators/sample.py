@@ -1,5 +1,6 @@
 """What a generator hands on."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -9,19 +10,39 @@ from numpy.typing import NDArray
 from releasegate.generators.inputs import digest
 
 NameMetric = Literal["contains", "exact", "last_line_contains", "last_line_exact"]
-Metric = Literal["recall", "any_of", "word_recall", "any_word", "first_number"] | NameMetric
+Metric = Literal["recall", "any_of", "word_recall", "any_word", "first_number", "choice", "number", "f1"] | NameMetric
+CUED_METRICS = ("choice", "number", "f1")
+"""For these, a model without a chat template continues "Answer:", and its first paragraph is scored."""
 Tokens = NDArray[np.int32]
+Message = Mapping[str, str]
+"""A turn of a conversation, with the keys `role` and `content`."""
+SOURCE = "source"
+"""The trait that says where a team's own question is, such as its file and line."""
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A team's own metric. Replies to it are never cut short, so the cache can serve them to any version of it."""
+
+    function: Callable[[str, Sequence[str]], float] = field(repr=False, compare=False)
+    version: str = field(repr=False)
+    """A hash of its code."""
+
 
 SCORER_VERSION = "scorer version"
 # Raise a version with any change to how a reply is scored, or to when its score is settled.
-_METRIC_VERSIONS: dict[Metric, int] = {"first_number": 2}
+_METRIC_VERSIONS: dict[Metric | Scorer, int] = {"first_number": 2}
 _QUESTION_VERSION = 2
 
 
-def scorer_versions(metric: Metric, is_question: bool = False) -> dict[str, str]:
+def scorer_versions(metric: Metric | Scorer, is_question: bool = False) -> dict[str, str]:
     """For a plan's inputs and the cache key. A scorer that has never changed adds nothing, so both stay valid."""
     versions = [_METRIC_VERSIONS.get(metric), _QUESTION_VERSION if is_question else None]
     return {SCORER_VERSION: ".".join(map(str, filter(None, versions)))} if any(versions) else {}
+
+
+def sample_name(task: str, index: int, traits: Mapping[str, str]) -> str:
+    return f"{task} #{index}" + (f" ({traits[SOURCE]})" if SOURCE in traits else "")
 
 
 def shared_prefix(first: Tokens, second: Tokens) -> int:
@@ -39,6 +60,8 @@ class Prompt:
     text: str
     """All that the model sees, with the chat template and the answer prefix."""
     tokens: Tokens
+    history: Sequence[Message] = ()
+    """The messages before the user's turn, with the system prompt."""
 
     @property
     def digest(self) -> str:
@@ -49,7 +72,7 @@ class Prompt:
 class Sample:
     prompt: Prompt
     references: tuple[str, ...]
-    metric: Metric
+    metric: Metric | Scorer
     budget: int
     """The most tokens that the model may generate."""
     depth: float | None = None
@@ -65,8 +88,11 @@ class Sample:
 class Samples(Protocol):
     """The fixed plan of one task at one length, in random order.
 
-    A plan may also have `sharing_order`, its indices in the order that an exhaustive run should ask for them, and
-    `is_whole`, true if it holds every sample of a fixed benchmark.
+    A plan may also have:
+    - `sharing_order`, its indices in the order that an exhaustive run should ask for them;
+    - `is_whole`, true if it holds every sample of a fixed benchmark;
+    - `is_column`, true if its length is only an upper bound on its prompts, and so may exceed the model's window;
+    - `tokens`, the size of all its prompts, if its length does not tell that.
     """
 
     @property

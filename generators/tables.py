@@ -1,26 +1,32 @@
-"""Rows of a CSV, JSON or JSON Lines file, as users really save them."""
+"""Rows of a CSV, JSON, JSON Lines or Parquet file, as users really save them."""
 
 import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from releasegate.generators.inputs import InputError, read_text, reading
+from releasegate.generators.inputs import InputError, check_size, read_text, reading
 
 Columns = Mapping[str, Sequence[str]]
 """The columns that a table must have, each with the headings that it may go by."""
 Cells = dict[str, Any]
 """By column, or by lower-case heading for the other cells. Numbers stay text, as they were written."""
+_SEPARATORS = ",;\t|"
 
 
-def read_table(path: Path, columns: Columns) -> Iterator[tuple[str, Cells]]:
-    """Each row, after its place in the file."""
+class NoHeader(InputError):
+    pass
+
+
+def read_table(path: Path, columns: Columns, header: Sequence[str] | None = None) -> Iterator[tuple[str, Cells]]:
+    """Each row, after its place in the file. `header` names the columns of a CSV file that has no header."""
     names = {heading: column for column, headings in columns.items() for heading in headings}
     with reading(path):
-        for place, pairs in _rows(path, columns):
+        for place, pairs in _rows(path, columns, header):
             cells: Cells = {}
             for heading, value in pairs:
                 column = names.get(_heading(heading), _heading(heading))
@@ -30,8 +36,13 @@ def read_table(path: Path, columns: Columns) -> Iterator[tuple[str, Cells]]:
             yield place, cells
 
 
-def _rows(path: Path, columns: Columns) -> Iterator[tuple[str, Iterable[tuple[str, Any]]]]:
-    text, suffix = read_text(path), path.suffix.lower()
+def _rows(
+    path: Path, columns: Columns, header: Sequence[str] | None
+) -> Iterator[tuple[str, Iterable[tuple[str, Any]]]]:
+    if (suffix := path.suffix.lower()) == ".parquet":
+        yield from ((f"row {number}", row.items()) for number, row in enumerate(parquet_rows(path), 1))
+        return
+    text = read_text(path)
     if suffix == ".json":
         if not isinstance(rows := _json(text), list):
             raise InputError(f"{path} is not a JSON list. Write a list of objects with {', '.join(columns)}.")
@@ -41,8 +52,19 @@ def _rows(path: Path, columns: Columns) -> Iterator[tuple[str, Iterable[tuple[st
             with reading(f"{path}, line {number}"):
                 if line.strip():
                     yield f"line {number}", _pairs(_json(line))
+    elif header:
+        yield from _rows_without_header(path, text, list(header))
     else:
         yield from _separated_rows(path, text, columns)
+
+
+def parquet_rows(path: Path, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:
+    from pyarrow import parquet
+
+    with reading(path):
+        check_size(path)
+        for batch in parquet.ParquetFile(path).iter_batches(256, columns=columns):
+            yield from batch.to_pylist()
 
 
 def _json(text: str) -> Any:
@@ -59,7 +81,7 @@ def _separated_rows(path: Path, text: str, columns: Columns) -> Iterator[tuple[s
     def is_header(row: list[str]) -> bool:
         return all({*headings} & {*map(_heading, row)} for headings in columns.values())
 
-    for separator in ",;\t|":
+    for separator in _SEPARATORS:
         lines = io.StringIO(text)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
@@ -70,7 +92,19 @@ def _separated_rows(path: Path, text: str, columns: Columns) -> Iterator[tuple[s
             yield from _rows_under(header, path, lines.readlines(), reader.line_num, separator)
             return
     wanted = ", ".join(" or ".join(headings) for headings in columns.values())
-    raise InputError(f"{path} has no header with the columns {wanted}. Add one, or name it .json or .jsonl.")
+    raise NoHeader(f"{path} has no header with the columns {wanted}. Add one, or name it .json, .jsonl or .parquet.")
+
+
+def _rows_without_header(path: Path, text: str, header: list[str]) -> Iterator[tuple[str, Iterable[tuple[str, str]]]]:
+    """The separator is the one that gives the most of the first rows as many cells as `header` has."""
+
+    def fitting_rows(separator: str) -> int:
+        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):
+            return sum(len(row) >= len(header) and not "".join(row[len(header) :]) for row in islice(rows, 50))
+        return 0
+
+    return _rows_under(header, path, io.StringIO(text).readlines(), 0, max(_SEPARATORS, key=fitting_rows))
 
 
 def _rows_under(
@@ -86,7 +120,7 @@ def _rows_under(
             # A second stray quote closes the first. With two columns, any prose could look like this.
             if len(header) > 2 and spanned[1:] and all(line.count(separator) == len(header) - 1 for line in spanned):
                 raise csv.Error(f"a quote joins {len(spanned)} lines that each look like a row")
-            if "".join(row).strip() and row != header:
+            if "".join(row).strip() and [*map(_heading, row)] != [*map(_heading, header)]:
                 yield place, zip(header, row, strict=False)
             start = reader.line_num
     except csv.Error as error:

@@ -1,9 +1,9 @@
 """What a chat template tells of its model: whether it thinks, how a trace is marked, and how to get a direct answer."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ import jinja2
 import jinja2.meta
 
 from releasegate.generators.inputs import InputError
+from releasegate.generators.sample import Message
 
 Markers = tuple[str, str]
 DEFAULT_MARKERS = "<think>", "</think>"
@@ -28,23 +29,41 @@ _GENERATION_TAG = re.compile(r"{%-?\s*(end)?generation\s*-?%}")
 _QUESTION, _TRACE, _ANSWER = "Zq1question", "Zq2trace", "Zq3answer"
 
 
+def with_system_prompt(system: str, history: Sequence[Message]) -> list[Message]:
+    """Many templates take only one system message, so a conversation's own is appended to the gate's."""
+    if system and history and history[0]["role"] == "system":
+        system, history = f"{system}\n\n{history[0]['content']}", history[1:]
+    return [{"role": "system", "content": system}, *history] if system else list(history)
+
+
 @dataclass(frozen=True)
 class ChatTemplate:
     tokenizer: Any
     arguments: Mapping[str, Any]
+    system: str = ""
 
     @cached_property
     def source(self) -> str:
         return _TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), self.tokenizer.get_chat_template())
 
-    def render(self, message: str, reply: Mapping[str, Any] | None = None) -> str:
-        """The user's turn, and then the assistant's `reply` or else the generation prompt."""
-        messages = [{"role": "user", "content": message}, *([{"role": "assistant", **reply}] if reply else [])]
+    def render(self, message: str, reply: Mapping[str, Any] | None = None, history: Sequence[Message] = ()) -> str:
+        """Any earlier turns, the user's turn, and then the assistant's `reply` or else the generation prompt."""
+        before = with_system_prompt(self.system, history)
+        messages = [*before, {"role": "user", "content": message}, *([{"role": "assistant", **reply}] if reply else [])]
         options = {"add_generation_prompt": not reply, "tokenize": False, "chat_template": self.source}
         try:
             return str(self.tokenizer.apply_chat_template(messages, **options, **self.arguments))
         except (jinja2.TemplateError, TypeError, AttributeError) as error:
-            raise InputError(f"The chat template failed: {error}. Fix it or `chat_template_args`.") from None
+            more = ", or use only roles that it takes, in `system_prompt` and in conversations" if before else ""
+            raise InputError(f"The chat template failed: {error}. Fix it or `chat_template_args`{more}.") from None
+
+    def check_keeps(self, roles: Sequence[str]) -> None:
+        """A template may leave out a turn without a word. Placeholders show it, as it may also edit real text."""
+        turns = [{"role": role, "content": f"Zq4turn{number}."} for number, role in enumerate(roles)]
+        text = replace(self, system="").render(_QUESTION, history=turns)
+        if dropped := [turn["role"] for turn in turns if turn["content"] not in text]:
+            fix = "Remove `system_prompt`, or put that text in the question" if dropped[0] == "system" else "Fix it"
+            raise InputError(f"The chat template drops a {dropped[0]} message, so the model would not see it. {fix}.")
 
     @cached_property
     def variables(self) -> set[str]:
@@ -72,7 +91,7 @@ class ChatTemplate:
         return ""
 
     def given(self, arguments: Mapping[str, Any]) -> "ChatTemplate":
-        return ChatTemplate(self.tokenizer, {**self.arguments, **arguments})
+        return replace(self, arguments={**self.arguments, **arguments})
 
     @cached_property
     def markers(self) -> Markers | None:

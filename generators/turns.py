@@ -4,7 +4,7 @@ import difflib
 from dataclasses import replace
 from typing import Any
 
-from releasegate.generators.inputs import InputError
+from releasegate.generators.inputs import InputError, digest
 from releasegate.generators.prompting import PromptFormat, Thinking
 from releasegate.generators.templates import THINKING_WORDS, ChatTemplate, markers_in_vocabulary
 
@@ -21,7 +21,11 @@ def fitted(asked: PromptFormat, window: int | None, can_continue: bool = True, c
     A chat server applies its own template. It may not continue a turn that is begun for it, or take arguments.
     """
     tokenizer, said = asked.tokenizer, asked.thinking.model_dump(exclude_unset=True)
-    template = ChatTemplate(tokenizer, asked.template_args) if tokenizer.chat_template else None
+    template = (
+        ChatTemplate(tokenizer, asked.template_args, asked.system if asked.is_chat else "")
+        if tokenizer.chat_template
+        else None
+    )
     start, end = (template and template.markers) or markers_in_vocabulary(tokenizer)
     thinking = Thinking(**({"start": start, "end": end} | said))
     if thinking.budget and "end" not in said and not (template and template.markers) and len(asked.encode(end)) > 1:
@@ -75,6 +79,9 @@ def describe(chosen: PromptFormat) -> str:
     thinking = chosen.thinking
     if arguments:
         style += f" with {arguments}"
+    if chosen.system:
+        # Records go into git and dashboards, and a team may not want its prompt there.
+        style += f"; system prompt {digest(chosen.system)[:8]} of {len(chosen.encode(chosen.system))} tokens"
     if thinking.budget:
         return f"{style}; thinking budget {thinking.budget}, from {thinking.start} to {thinking.end}, no answer prefix"
     if chosen.opening:

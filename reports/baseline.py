@@ -13,16 +13,15 @@ from pydantic import Field, model_validator
 from releasegate.detectors.sequential import Scores
 from releasegate.generators.inputs import InputError
 from releasegate.generators.sample import SCORER_VERSION
-from releasegate.reports.explain import case_label
-from releasegate.reports.groups import answered_cases
+from releasegate.reports.layout import Layouts
 from releasegate.reports.record import (
     RUN_FILE,
     Best,
+    Place,
     Plan,
-    Provenance,
+    Results,
     RunRecord,
     SampleRecord,
-    Versioned,
     read_run,
     read_versioned,
     write_whole,
@@ -55,9 +54,7 @@ class ScoredPlan(Plan):
         return self
 
 
-class Baseline(Versioned):
-    format: int = 2
-    provenance: Provenance
+class Baseline(Results):
     plans: list[ScoredPlan]
     comparisons: int = 0
     """As in the run's record."""
@@ -71,20 +68,33 @@ class Baseline(Versioned):
             score = Fraction(sample.score).limit_denominator(10**6)
             entries[sample.plan_key].append(f"{sample.prompt[:HASH_DIGITS]}:{score}")
         plans = [ScoredPlan(**plan.model_dump(), samples=_lines(entries[plan.key])) for plan in run.plans]
-        baseline = cls(provenance=run.provenance, plans=plans, comparisons=run.comparisons)
+        baseline = cls(provenance=run.provenance, layouts=run.layouts, plans=plans, comparisons=run.comparisons)
         judged = (case.regression for case in run.cases if case.regression and case.score is not None)
         return baseline._with_best(regression.best for regression in judged if regression.best)
 
     def succeeding(self, old: "Baseline") -> "Baseline":
         """With the best scores of `old`, for the cases whose samples and scoring are unchanged."""
         inputs = {plan.key: plan.inputs for plan in self.plans}
-        cases = answered_cases([plan for plan in old.plans if plan.inputs == inputs.get(plan.key)])
-        return self._with_best(best for key in cases if (best := old._best.get(key)))
+        same = [key for key, plans in old.cases.items() if all(plan.inputs == inputs.get(plan.key) for plan in plans)]
+        return self._with_best(best for key in same if (best := old._best.get(key)))
+
+    @cached_property
+    def cases(self) -> dict[tuple[str, str, int], list[ScoredPlan]]:
+        """By suite, task and length, the plans of each case. Contamination cases are judged apart, and left out."""
+        plans = {plan.key: plan for plan in self.plans if not self.layout(plan.suite).controls}
+        parts = {key: [key] for key, plan in plans.items() if not self.layout(plan.suite).is_base(plan.task)}
+        for suite, layout in self.layouts.items():
+            if base := layout.base:
+                parts[suite, base.task, max(base.lengths)] = [(suite, base.task, length) for length in base.lengths]
+            if layout.mean:
+                for length in sorted({plan.length for plan in self.plans}):
+                    parts[suite, layout.mean, length] = [(suite, task, length) for task in layout.mean_of]
+        return {case: [plans[key] for key in keys] for case, keys in parts.items() if plans.keys() >= set(keys)}
 
     def _with_best(self, others: Iterable[Best]) -> "Baseline":
         earlier = {best.key: best for best in sorted([*self.earlier_best, *others], key=lambda best: best.score)}
         better = [earlier[key] for key, own in self._own.items() if key in earlier and earlier[key].score > own.score]
-        return Baseline(provenance=self.provenance, plans=self.plans, comparisons=self.comparisons, earlier_best=better)
+        return Baseline(**{name: getattr(self, name) for name in Baseline.model_fields} | {"earlier_best": better})
 
     @cached_property
     def _own(self) -> dict[tuple[str, str, int], Best]:
@@ -92,7 +102,7 @@ class Baseline(Versioned):
         release = self.provenance.model_dump(include={"model", "started"})
         return {
             (suite, task, length): Best(suite=suite, task=task, length=length, score=_score(plans), **release)
-            for (suite, task, length), plans in answered_cases(self.plans).items()
+            for (suite, task, length), plans in self.cases.items()
             if all(len(plan.scores) == plan.planned for plan in plans)
         }
 
@@ -101,35 +111,37 @@ class Baseline(Versioned):
         return self._own | {best.key: best for best in self.earlier_best}
 
     @classmethod
-    def read(cls, path: Path) -> "Baseline":
-        """From a baseline file, or from a run's folder or its `run.json`."""
+    def read(cls, path: Path, known: Layouts) -> "Baseline":
+        """From a baseline file, or from a run's folder or its `run.json`. `known` is as for `read_record`."""
         if path.is_dir() or path.name == RUN_FILE:
-            return cls.of(*read_run(path if path.is_dir() else path.parent))
-        return read_versioned(path, cls)
+            return cls.of(*read_run(path if path.is_dir() else path.parent, known))
+        baseline = read_versioned(path, cls)
+        baseline.fill_layouts(known, baseline.plans)
+        return baseline
 
     def write(self, path: Path) -> None:
         write_whole(path, [self.model_dump_json(indent=1), "\n"])
 
-    def reference(self, task: str, plans: Sequence[Plan], prompt_format: str | None) -> Reference:
+    def reference(self, case: Place, plans: Sequence[Plan], prompt_format: str | None) -> Reference:
         """The scores to compare a case's plans with, or an `InputError` that names what differs.
 
         Samples that are the same in any `prompt_format` give None for it.
         """
-        stored, key = [self.matching(plan) for plan in plans], (plans[0].suite, task, max(p.length for p in plans))
+        stored = [self.matching(plan) for plan in plans]
         scores = np.column_stack([plan.scores[: plans[0].planned] for plan in stored])
         hashes = [plan.hashes for plan in stored] if prompt_format in (None, self.provenance.prompt_format) else None
         if any(then.inputs != now.inputs for then, now in zip(stored, plans, strict=True)):
             refusal = (
-                f"The baseline's {case_label(*key)} was scored by another version of its scorer, so the scores do "
+                f"The baseline's {case.label} was scored by another version of its scorer, so the scores do "
                 "not compare. Record the baseline again on its own release."
             )
             return Reference(scores, hashes, refusal=refusal)
-        best = self._best.get(key)
+        best = self._best.get(case.key)
         return Reference(scores, hashes, best, best.score - _score(stored) if best else 0)
 
     def matching(self, plan: Plan) -> ScoredPlan:
         """The stored plan with the same samples. Its scorer's version may differ, which is no mistake of the user's."""
-        label = case_label(*plan.key)
+        label = plan.label
         stored = next((candidate for candidate in self.plans if candidate.key == plan.key), None)
         if stored is None:
             raise InputError(f"The baseline has no {label}. Record one that has, or leave the case out.")

@@ -8,11 +8,9 @@ from itertools import cycle
 from typing import Any
 
 from releasegate.detectors.verdict import Estimate
-from releasegate.generators.lengths import length_label
-from releasegate.reports import nolima
-from releasegate.reports.grid import Grid, estimate_of
+from releasegate.reports.curves import Curve
+from releasegate.reports.grid import Grid, estimate_of, grids
 from releasegate.reports.record import CaseRecord, RunRecord, SampleRecord
-from releasegate.reports.tables import grids
 from releasegate.reports.text import one_line
 
 # Okabe and Ito's colours.
@@ -55,19 +53,19 @@ class Chart:
 
 def suite_charts(run: RunRecord, samples: Sequence[SampleRecord], suite: str) -> list[Chart]:
     grid, regressions = grids(run, suite)
-    charts = list(_score_curves(grid, regressions, suite))
-    if curve := nolima.Curve.of(grid):
-        points = {length_label(length, suite): curve.degradation(length) for length in grid.lengths}
+    charts = list(_score_curves(grid, regressions))
+    if curve := Curve.of(grid):
+        points = {grid.label(length): curve.degradation(length) for length in grid.lengths}
         charts.append(Chart("Degradation from the base score, %", "length", [Line("degradation", points)], None))
-    elif lines := _by_depth(sample for sample in samples if sample.suite == suite):
+    elif lines := _by_depth(grid, (sample for sample in samples if sample.suite == suite)):
         charts.append(Chart("Accuracy by needle depth", "depth in the context, %", lines))
     for case in (grid if grid.cases else regressions).cases.values():
         charts += _trajectories(case)
     return charts
 
 
-def _score_curves(grid: Grid, regressions: Grid, suite: str) -> Iterator[Chart]:
-    labels, measured = {n: length_label(n, suite) for n in grid.lengths if n}, grid if grid.cases else regressions
+def _score_curves(grid: Grid, regressions: Grid) -> Iterator[Chart]:
+    labels, measured = {n: grid.label(n) for n in grid.lengths if n}, grid if grid.cases else regressions
     for task in measured.headline_tasks:
         cases, changes = (
             {label: case for n, label in labels.items() if (case := own.cases.get((task, n)))}
@@ -84,18 +82,18 @@ def _score_curves(grid: Grid, regressions: Grid, suite: str) -> Iterator[Chart]:
         yield Chart(f"Score by length: {task}", "length", [line for line in lines if line.points])
 
 
-def _by_depth(samples: Iterable[SampleRecord]) -> list[Line]:
-    scores: dict[tuple[int, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+def _by_depth(grid: Grid, samples: Iterable[SampleRecord]) -> list[Line]:
+    scores: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for sample in samples:
         if sample.depth is not None:
             part = min(_DEPTH_BINS - 1, int(sample.depth * _DEPTH_BINS))
-            scores[sample.length, sample.suite][100 * (2 * part + 1) // (2 * _DEPTH_BINS)].append(sample.score)
+            scores[sample.length][100 * (2 * part + 1) // (2 * _DEPTH_BINS)].append(sample.score)
     return [
         Line(
-            f"{length_label(*key)} (n={sum(map(len, bins.values()))})",
+            f"{grid.label(length)} (n={sum(map(len, bins.values()))})",
             {middle: 100 * sum(bins[middle]) / len(bins[middle]) for middle in sorted(bins)},
         )
-        for key, bins in sorted(scores.items())
+        for length, bins in sorted(scores.items())
     ]
 
 

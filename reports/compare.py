@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from releasegate.generators.contamination import fixture
 from releasegate.generators.inputs import InputError
 from releasegate.reports.baseline import Baseline, ScoredPlan
-from releasegate.reports.explain import case_label, headline, regression_notes
-from releasegate.reports.groups import answered_cases
+from releasegate.reports.explain import headline, regression_notes
 from releasegate.reports.record import CaseRecord
 from releasegate.reports.reference import Margins
 from releasegate.reports.text import one_line
@@ -18,15 +16,15 @@ def compare(old: Baseline, new: Baseline, margins: Margins) -> tuple[list[str], 
     """A line for each case, and whether every one passes."""
     plans = {plan.key: plan for plan in new.plans}
     if missing := [plan for plan in old.plans if plan.key not in plans]:
-        label = case_label(*missing[0].key)
+        label = missing[0].label
         raise InputError(f"The new run lacks {len(missing)} of the old one's cases, such as {label}. Run them too.")
-    cases = answered_cases(new.plans)
+    cases = new.cases
     comparisons = max(len(cases), new.comparisons)
     judged = [_judge(old, new, key, own, margins, comparisons) for key, own in cases.items()]
     fixtures = [
         (plan, plans[controls])
         for plan in new.plans
-        if (controls := (fixture.SUITE, plan.task + fixture.CONTROLS, 0)) in plans
+        if (suffix := new.layout(plan.suite).controls) and (controls := (plan.suite, plan.task + suffix, 0)) in plans
     ]
     # In a run, each fixture's threshold case takes a share of the false alarms too.
     audited = len(fixtures) * (2 if margins.absolute_thresholds else 1)
@@ -36,13 +34,13 @@ def compare(old: Baseline, new: Baseline, margins: Margins) -> tuple[list[str], 
 
 
 def _judge_flags(old: Baseline, plans: Sequence[ScoredPlan], margins: Margins, cases: int) -> tuple[str, str]:
-    from releasegate.detectors.logittrace.excess import FALSE_ALARMS, control_ceiling, excess_over_release
+    from releasegate.detectors.excess import FALSE_ALARMS, ceiling_for_plan, excess_over_release
 
     items = plans[0]
     if len(items.scores) < items.planned:
         return "UNDECIDED", f"{items.task}: the new run has no samples of it"
     now, then = [plan.scores == 0 for plan in plans], [old.matching(plan).scores == 0 for plan in plans]
-    ceiling = control_ceiling(margins.control_ceiling / 100, items.inputs["detector"], fixture.TWINS in items.inputs)
+    ceiling = ceiling_for_plan(margins.control_ceiling / 100, items.inputs)
     rise = excess_over_release(now, then, margins.flagged / 100, FALSE_ALARMS / cases, ceiling)
     passed = rise.p_value >= FALSE_ALARMS / cases
     counts = f"{now[0].sum()} of {items.planned} items flagged as seen, against {then[0].sum()} in the baseline"
@@ -57,8 +55,18 @@ def _judge(
     margins: Margins,
     comparisons: int,
 ) -> tuple[str, str]:
-    (suite, task, length), label, planned = key, case_label(*key), plans[0].planned
-    reference = old.reference(task, plans, new.provenance.prompt_format)
+    (suite, task, length), planned = key, plans[0].planned
+    case = CaseRecord(
+        id=task,
+        suite=suite,
+        task=task,
+        length=length,
+        length_unit=plans[0].length_unit,
+        tasks=[plan.task for plan in plans],
+        threshold=0,
+        planned=planned * len(plans),
+    )
+    label, reference = case.label, old.reference(case, plans, new.provenance.prompt_format)
     if reference.refusal:
         return "REFUSED", reference.refusal
     if not (rounds := min(len(plan.scores) for plan in plans)):
@@ -70,10 +78,6 @@ def _judge(
     criterion = reference.criterion(margins, comparisons, comparisons, exhaustive=rounds == planned)
     if (decision := criterion.decide(scores)) is None:
         return "UNDECIDED", f"{label}: the new run stopped after {scores.size} samples; run it with --gate-exhaustive"
-    tasks = [plan.task for plan in plans]
-    case = CaseRecord(
-        id=label, suite=suite, task=task, length=length, tasks=tasks, threshold=0, planned=planned * len(plans)
-    )
     case = reference.judged(case, criterion, scores[: decision.rounds])
     return "pass" if decision.passed else "FAIL", " ".join(
         [f"{headline(case, decision.passed)}.", *regression_notes(case)]

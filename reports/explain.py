@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from releasegate.generators.lengths import length_label
+from releasegate.generators.sample import SOURCE, sample_name
 from releasegate.reports.record import CaseRecord, Contamination, SampleRecord
 from releasegate.reports.text import one_line
 
@@ -10,16 +10,12 @@ _EXAMPLES, _SUSPECTS = 3, 10
 _SHOWN_CHARACTERS = 200
 
 
-def case_label(suite: str, task: str, length: int) -> str:
-    return f"{task} at {length_label(length, suite)}" if length else task
-
-
 def headline(case: CaseRecord, passed: bool) -> str:
     assert case.score is not None
     assert case.low is not None
     assert case.high is not None
     reaches = passed and not (case.regression and case.regression.chance_explains)
-    label, sign = case_label(case.suite, case.task, case.length), ">=" if reaches else "<"
+    label, sign = case.label, ">=" if reaches else "<"
     count = f"after {case.samples} of {case.planned} samples"
     origin, style = (case.regression.baseline, "+") if case.regression else (0, "")
     # A narrow miss must not read "85.0 < 85".
@@ -30,7 +26,7 @@ def headline(case: CaseRecord, passed: bool) -> str:
         return f"{label}: {figures}"
     pairing = f"{regression.lost} lost, {regression.gained} gained"
     if not regression.paired:
-        pairing = "unpaired, as the tokenizer or chat template differs"
+        pairing = "unpaired, as the tokenizer, chat template or system prompt differs"
     return f"{label} against the baseline's {regression.baseline:.1f}: {figures} ({pairing})" + (
         ", which chance explains" if regression.chance_explains else ""
     )
@@ -62,11 +58,15 @@ def explain(case: CaseRecord, passed: bool, wrong: Sequence[SampleRecord]) -> st
     if case.unfinished:
         lines.append(f"{case.unfinished} samples ran out of budget while thinking.")
     if not passed:
-        for sample in sorted(wrong, key=lambda sample: sample.score)[:_EXAMPLES]:
-            shown = _excerpt(sample.answer.strip(), _SHOWN_CHARACTERS)
+        # Only a team's own questions have a source, and only their budget is the team's to raise.
+        if cut := sum(sample.finish == "budget" and SOURCE in sample.traits for sample in wrong):
             lines.append(
-                f"  {sample.task} #{sample.index}: expected {', '.join(map(repr, sample.expected))}; got {shown}"
+                f"{cut} of the {len(wrong)} wrong replies were cut off. If they need more room, raise `budget`."
             )
+        for sample in sorted(wrong, key=lambda sample: sample.score)[:_EXAMPLES]:
+            expected = ", ".join(_excerpt(text, _SHOWN_CHARACTERS) for text in sample.expected)
+            shown = _excerpt(sample.answer.strip(), _SHOWN_CHARACTERS)
+            lines.append(f"  {sample_name(sample.task, sample.index, sample.traits)}: expected {expected}; got {shown}")
     return "\n".join(lines)
 
 

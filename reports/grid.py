@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from releasegate.detectors.verdict import Estimate
-from releasegate.generators.nolima.samples import ALL_DEPTHS, DEPTH_TASKS
-from releasegate.generators.ruler import MEAN, RULER_TASKS
-from releasegate.reports.record import CaseRecord
-
-_ROW_ORDER = [*RULER_TASKS, MEAN, *DEPTH_TASKS, ALL_DEPTHS]
+from releasegate.generators.lengths import length_label
+from releasegate.reports.layout import Layout
+from releasegate.reports.record import CaseRecord, RunRecord
 
 
 def estimate_of(case: CaseRecord | None) -> Estimate | None:
@@ -31,22 +29,43 @@ def average(parts: Sequence[Estimate | None], weights: Sequence[int] | None = No
 class Grid:
     """Cases by task and length."""
 
+    layout: Layout
     cases: dict[tuple[str, int], CaseRecord]
     lengths: list[int]
 
     @classmethod
-    def of(cls, cases: Sequence[CaseRecord], lengths: Sequence[int]) -> "Grid":
-        return cls({(case.task, case.length): case for case in cases}, sorted(set(lengths)))
+    def of(cls, layout: Layout, cases: Sequence[CaseRecord], lengths: Sequence[int]) -> "Grid":
+        return cls(layout, {(case.task, case.length): case for case in cases}, sorted(set(lengths)))
 
     @property
     def tasks(self) -> list[str]:
         present = dict.fromkeys(task for task, _ in self.cases)
-        return [task for task in dict.fromkeys([*_ROW_ORDER, *present]) if task in present]
+        return [task for task in dict.fromkeys([*self.layout.rows, *present]) if task in present]
 
     @property
     def headline_tasks(self) -> list[str]:
         """The suite's mean if it has one, or else every task."""
-        return [task for task in self.tasks if task in (MEAN, ALL_DEPTHS)] or self.tasks
+        return [task for task in self.tasks if task == self.layout.mean] or self.tasks
+
+    def label(self, length: int) -> str:
+        return length_label(length, self.layout.length_unit)
+
+    def mean_case(self, length: int) -> CaseRecord | None:
+        return self.cases.get((self.layout.mean or "", length))
+
+    def mean(self, length: int) -> Estimate | None:
+        return estimate_of(self.mean_case(length))
 
     def group(self, tasks: Sequence[str], length: int) -> Estimate | None:
         return average([estimate_of(self.cases.get((task, length))) for task in tasks])
+
+
+def grids(run: RunRecord, suite: str) -> tuple[Grid, Grid]:
+    """The suite's cases against their thresholds, and against the baseline. A base case has no one length."""
+    layout = run.layout(suite)
+    cases = [case for case in run.cases if case.suite == suite and not layout.is_base(case.task)]
+    lengths = [plan.length for plan in run.plans if plan.suite == suite and not layout.is_base(plan.task)]
+    absolute, regressions = (
+        Grid.of(layout, [case for case in cases if bool(case.regression) == kind], lengths) for kind in (False, True)
+    )
+    return absolute, regressions

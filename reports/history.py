@@ -10,13 +10,12 @@ from pathlib import Path
 from prometheus_client import CollectorRegistry, Gauge
 from prometheus_client.openmetrics.exposition import generate_latest
 
-from releasegate.generators.lengths import length_label
 from releasegate.reports import coverage, overview
 from releasegate.reports.charts import Chart, Line
-from releasegate.reports.grid import Grid, estimate_of
+from releasegate.reports.grid import Grid, estimate_of, grids
+from releasegate.reports.layout import Layouts
 from releasegate.reports.page import render
 from releasegate.reports.record import CaseRecord, RunRecord, read_record, write_whole
-from releasegate.reports.tables import grids
 from releasegate.reports.text import one_line, spreadsheet
 
 Releases = dict[str, RunRecord]
@@ -25,11 +24,11 @@ _COLUMNS = ("id", "suite", "task", "length", "outcome", "score", "low", "high", 
 _CASE_LABELS = ("suite", "task", "length")
 
 
-def read_releases(folders: Sequence[Path]) -> Releases:
+def read_releases(folders: Sequence[Path], known: Layouts) -> Releases:
     """Each is named by the part of its path that tells it from the others."""
     paths = list(dict.fromkeys(folder.resolve() for folder in folders))
     shared = os.path.commonpath([path.parent for path in paths])
-    runs = {path.relative_to(shared).as_posix(): read_record(path) for path in paths}
+    runs = {path.relative_to(shared).as_posix(): read_record(path, known) for path in paths}
     return dict(sorted(runs.items(), key=lambda item: item[1].provenance.started))
 
 
@@ -52,14 +51,13 @@ def _scores(run: RunRecord) -> dict[tuple[str, str, int], CaseRecord]:
 def _charts(releases: Releases) -> Iterator[Chart]:
     scores = {name: _scores(run) for name, run in releases.items()}
     for suite in dict.fromkeys(suite for own in scores.values() for suite, _, _ in own):
-        parts = [grid for run in releases.values() for grid in grids(run, suite)]
-        whole = Grid.of(
-            [case for grid in parts for case in grid.cases.values()], [n for grid in parts for n in grid.lengths]
-        )
+        parts = [grid for run in releases.values() if suite in run.layouts for grid in grids(run, suite)]
+        cases = [case for grid in parts for case in grid.cases.values()]
+        whole = Grid.of(parts[-1].layout, cases, [length for grid in parts for length in grid.lengths])
         for task in whole.headline_tasks:
             if lengths := [length for length in whole.lengths if length and (task, length) in whole.cases]:
                 lines = [
-                    Line(name, {length_label(n, suite): estimate_of(own.get((suite, task, n))) for n in lengths})
+                    Line(name, {whole.label(n): estimate_of(own.get((suite, task, n))) for n in lengths})
                     for name, own in scores.items()
                 ]
                 yield Chart(f"{suite}, {task}: score by length", "length", lines)

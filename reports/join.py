@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from releasegate.generators.inputs import InputError
-from releasegate.reports.explain import case_label
+from releasegate.reports.layout import Layouts
 from releasegate.reports.record import (
     CaseRecord,
     Covered,
-    Plan,
     Provenance,
     RunRecord,
     SampleRecord,
     Tokens,
+    merge_plans,
     merge_samples,
     read_run,
 )
@@ -30,9 +30,9 @@ _SIZING = """
 _WORST_LAST = ("passed", "xfailed", "failed", "error")
 
 
-def join(folders: Sequence[Path], expected: int | None) -> tuple[RunRecord, list[SampleRecord]]:
+def join(folders: Sequence[Path], expected: int | None, known: Layouts) -> tuple[RunRecord, list[SampleRecord]]:
     """`expected` is the number of jobs."""
-    parts = {folder: read_run(folder) for folder in dict.fromkeys(folder.resolve() for folder in folders)}
+    parts = {folder: read_run(folder, known) for folder in dict.fromkeys(folder.resolve() for folder in folders)}
     runs = {folder: run for folder, (run, _) in parts.items()}
     if expected is not None and len(runs) != expected:
         raise InputError(
@@ -41,7 +41,7 @@ def join(folders: Sequence[Path], expected: int | None) -> tuple[RunRecord, list
     if len(parts) == 1:
         return next(iter(parts.values()))
     _check_agree(runs)
-    plans = _plans(runs)
+    plans = merge_plans((plan for run in runs.values() for plan in run.plans), "Give all jobs the same settings.")
     samples: dict[tuple[str, str, int, int], SampleRecord] = {}
     for _, own in parts.values():
         merge_samples(samples, own)
@@ -56,6 +56,7 @@ def join(folders: Sequence[Path], expected: int | None) -> tuple[RunRecord, list
     joined = RunRecord(
         complete=True,
         provenance=min(origins, key=lambda origin: origin.started).model_copy(update={"needles": needles}),
+        layouts={suite: layout for run in runs.values() for suite, layout in run.layouts.items()},
         parts=origins,
         tokens=tokens,
         plans=plans,
@@ -99,17 +100,6 @@ def _setup(origin: Provenance) -> dict[str, Any]:
     return {name: getattr(origin, name) for name in _SHARED_IN_A_SUITE} | settings
 
 
-def _plans(runs: dict[Path, RunRecord]) -> list[Plan]:
-    plans: dict[tuple[str, str, int], Plan] = {}
-    for folder, run in runs.items():
-        for plan in run.plans:
-            if plans.setdefault(plan.key, plan) != plan:
-                raise InputError(
-                    f"{folder} has other samples of {case_label(*plan.key)}. Give all jobs the same settings."
-                )
-    return list(plans.values())
-
-
 def _coverage(runs: dict[Path, RunRecord]) -> list[Covered] | None:
     """A case is as well covered as in its best part."""
     merged: dict[tuple[str, str], Covered] = {}
@@ -123,7 +113,7 @@ def _coverage(runs: dict[Path, RunRecord]) -> list[Covered] | None:
 
 
 def _cases(runs: dict[Path, RunRecord]) -> list[CaseRecord]:
-    """A case that several jobs ran, as they do NoLiMa's base, counts at its worst."""
+    """A case that several jobs ran, as they all do a base case, counts at its worst."""
     cases: dict[tuple[str, str], CaseRecord] = {}
     for case in (case for run in runs.values() for case in run.cases):
         known = cases.get((case.suite, case.id), case)

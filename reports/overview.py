@@ -3,7 +3,7 @@
 from collections import Counter
 
 from releasegate.reports import coverage
-from releasegate.reports.explain import case_label, drift
+from releasegate.reports.explain import drift
 from releasegate.reports.record import CaseRecord, Provenance, RunRecord
 
 COMPARABLE = "Only official prompts (--gate-replay) give figures comparable with a leaderboard."
@@ -49,10 +49,10 @@ def remarks(run: RunRecord) -> list[str]:
     """What a reader must know beside the answer: what is missing, and the drops that did not fail."""
     judged = [(case, case.regression) for case in run.cases if case.regression and case.regression.margin is not None]
     excused = [
-        f"{_label(case)} ({(case.score or 0) - found.baseline:+.1f})" for case, found in judged if found.chance_explains
+        f"{case.label} ({(case.score or 0) - found.baseline:+.1f})" for case, found in judged if found.chance_explains
     ]
     drifted = [
-        f"{_label(case)} is {drift(case)}"
+        f"{case.label} is {drift(case)}"
         for case, found in sorted(judged, key=lambda pair: -pair[1].drift)
         if found.drift > (found.margin or 0)
     ]
@@ -64,10 +64,6 @@ def remarks(run: RunRecord) -> list[str]:
     if judged:
         lines.append(_reach([found.detectable for _, found in judged]))
     return lines
-
-
-def _label(case: CaseRecord) -> str:
-    return case_label(case.suite, case.task, case.length)
 
 
 def _reach(drops: list[float | None]) -> str:

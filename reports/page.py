@@ -13,7 +13,6 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from releasegate.generators.nolima.samples import BASE
 from releasegate.reports import overview
 from releasegate.reports.charts import suite_charts
 from releasegate.reports.record import RunRecord, SampleRecord
@@ -50,7 +49,7 @@ def report_page(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
                 for plan in run.plans
                 if plan.suite == case.suite
                 and plan.task in case.tasks
-                and (plan.length == case.length or plan.task == BASE)
+                and (plan.length == case.length or run.layout(plan.suite).is_base(plan.task))
             ],
         }
         for case in run.cases

@@ -1,13 +1,15 @@
 """The run record: `run.json` and `samples.jsonl`."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
 from releasegate.generators.inputs import InputError, read_rows, read_text, reading
+from releasegate.generators.lengths import K, length_label
+from releasegate.reports.layout import Layout, Layouts, layout_of
 
 RUN_FILE, SAMPLES_FILE = "run.json", "samples.jsonl"
 Outcome = Literal["passed", "failed", "error", "xfailed"]
@@ -23,9 +25,9 @@ class Provenance(BaseModel):
     wording: str
     seed: int
     needles: str | None = None
-    """NoLiMa's needle set and variant, if that suite ran."""
+    """The set of facts hidden in the prompts, for a suite that lets users choose one."""
     prompt_format: str
-    """Identifies the tokenizer and the chat template."""
+    """Identifies the tokenizer, the chat template and the system prompt."""
     prompt_style: str
     demo: bool
     version: str
@@ -42,20 +44,42 @@ class Provenance(BaseModel):
     """Those that --gate-lengths replaced."""
 
 
-class Plan(BaseModel):
-    """The samples of one task at one length."""
+class Place(BaseModel):
+    """One task of a suite at one length: a cell of its table. The length is 0 for a task that has none."""
 
     suite: str
     task: str
     length: int
+    length_unit: int = K
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.suite, self.task, self.length
+
+    @property
+    def label(self) -> str:
+        return f"{self.task} at {length_label(self.length, self.length_unit)}" if self.length else self.task
+
+
+class Plan(Place):
+    """The samples of one task at one length."""
+
     planned: int
     inputs: dict[str, str]
     tokens: int = 0
     """About as many as all its prompts hold."""
 
-    @property
-    def key(self) -> tuple[str, str, int]:
-        return self.suite, self.task, self.length
+
+def merge_plans(plans: Iterable[Plan], fix: str) -> list[Plan]:
+    """Each plan once. Cases share scores by a plan's key, so two different plans must never have the same one."""
+    merged: dict[tuple[str, str, int], Plan] = {}
+    for plan in plans:
+        if merged.setdefault(plan.key, plan) != plan:
+            raise InputError(
+                f"Two cases of the {plan.suite} suite are named {plan.label}, but their samples or scoring differ. "
+                + fix
+            )
+    return list(merged.values())
 
 
 class SampleRecord(BaseModel):
@@ -152,11 +176,8 @@ class Contamination(BaseModel):
     """For each group and by layer, the mean probability of the `gold` answer and of the `top` first digit."""
 
 
-class CaseRecord(BaseModel):
+class CaseRecord(Place):
     id: str
-    suite: str
-    task: str
-    length: int
     tasks: list[str]
     """The tasks whose samples it scores."""
     outcome: Outcome = "error"
@@ -195,6 +216,24 @@ class Versioned(BaseModel):
     format: int = 1
 
 
+class Results(Versioned):
+    """What a run record and a baseline have in common."""
+
+    format: int = 3
+    provenance: Provenance
+    layouts: dict[str, Layout] = {}
+
+    def layout(self, suite: str) -> Layout:
+        return layout_of(self.layouts, suite)
+
+    def fill_layouts(self, known: Layouts, places: Sequence[Place]) -> None:
+        """The migration from formats 1 and 2, which left layouts and length units to the installed suites."""
+        if not self.layouts:
+            self.layouts = {place.suite: layout_of(known, place.suite) for place in places}
+            for place in places:
+                place.length_unit = self.layouts[place.suite].length_unit
+
+
 Gap = Literal["left out", "fewer samples", "smoke test", "not judged"]
 
 
@@ -209,11 +248,9 @@ class Covered(BaseModel):
     gap: Gap | None = None
 
 
-class RunRecord(Versioned):
-    format: int = 2
+class RunRecord(Results):
     complete: bool = False
     """False if the run was stopped or killed, or a case was not run."""
-    provenance: Provenance
     tokens: Tokens
     plans: list[Plan]
     cases: list[CaseRecord] = []
@@ -268,14 +305,22 @@ def write_run(folder: Path, run: RunRecord, samples: Iterable[SampleRecord]) -> 
     write_whole(folder / RUN_FILE, [run.model_dump_json(indent=2), "\n"])
 
 
-def read_record(folder: Path) -> RunRecord:
+def is_record_in(path: Path, folder: Path) -> bool:
+    """Whether `path` names the record of the run in `folder`."""
+    return path.resolve() in (folder.resolve(), folder.resolve() / RUN_FILE)
+
+
+def read_record(folder: Path, known: Layouts) -> RunRecord:
+    """`known` has the layouts for a record of an older format."""
     if not (folder / RUN_FILE).is_file():
         raise InputError(f"{folder} has no {RUN_FILE}. Name a folder that a run wrote with --gate-out.")
-    return read_versioned(folder / RUN_FILE, RunRecord)
+    run = read_versioned(folder / RUN_FILE, RunRecord)
+    run.fill_layouts(known, [*run.plans, *run.cases])
+    return run
 
 
-def read_run(folder: Path) -> tuple[RunRecord, list[SampleRecord]]:
-    run, samples = read_record(folder), read_rows(folder / SAMPLES_FILE, SampleRecord)
+def read_run(folder: Path, known: Layouts) -> tuple[RunRecord, list[SampleRecord]]:
+    run, samples = read_record(folder, known), read_rows(folder / SAMPLES_FILE, SampleRecord)
     if sum(sample.prompt_tokens for sample in samples) != run.tokens.prompt:
         raise InputError(
             f"{folder / SAMPLES_FILE} lacks samples of its {RUN_FILE}, or is another run's. Copy both again."

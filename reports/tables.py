@@ -1,14 +1,12 @@
 """A run's figures as tables, which the terminal, Markdown and HTML each lay out in their own way."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from releasegate.detectors.verdict import Estimate
-from releasegate.generators.contamination.fixture import SUITE as LOGITTRACE
-from releasegate.generators.lengths import length_label
-from releasegate.generators.nolima.samples import BASE
-from releasegate.reports import nolima, ruler
-from releasegate.reports.grid import Grid, estimate_of
+from releasegate.reports import averages
+from releasegate.reports.curves import Curve, splits
+from releasegate.reports.grid import Grid, estimate_of, grids
 from releasegate.reports.record import CaseRecord, RunRecord, SampleRecord
 
 MARKS = {"passed": "pass", "failed": "FAIL", "xfailed": "xfail", "error": "ERROR"}
@@ -44,18 +42,11 @@ def suite_tables(run: RunRecord, samples: Sequence[SampleRecord]) -> dict[str, l
     tables = {}
     for suite in dict.fromkeys(case.suite for case in run.cases):
         cases = [case for case in run.cases if case.suite == suite]
-        tables[suite] = _TABLES.get(suite, _plain_tables)(run, cases, samples)
+        layout = run.layout(suite)
+        own = _contamination_tables(suite, cases) if layout.controls else _score_tables(run, suite, cases, samples)
+        own[0].notes.extend(layout.notes)
+        tables[suite] = own
     return tables
-
-
-def grids(run: RunRecord, suite: str) -> tuple[Grid, Grid]:
-    """The suite's cases against their thresholds, and against the baseline. NoLiMa's base is at no one length."""
-    cases = [case for case in run.cases if case.suite == suite and case.task != BASE]
-    lengths = [plan.length for plan in run.plans if plan.suite == suite and plan.task != BASE]
-    absolute, regressions = (
-        Grid.of([c for c in cases if bool(c.regression) == kind], lengths) for kind in (False, True)
-    )
-    return absolute, regressions
 
 
 def figure(estimate: Estimate | None, sign: str = "", count: int | None = None, case: CaseRecord | None = None) -> Cell:
@@ -75,69 +66,72 @@ def case_cell(case: CaseRecord | None) -> Cell:
     return figure(estimate, "+" if case.regression else "", case.samples, case)
 
 
-def _plain_tables(run: RunRecord, cases: list[CaseRecord], samples: Sequence[SampleRecord]) -> list[Table]:
-    suite = cases[0].suite
-    return [
-        Table(
-            title,
-            [length_label(length, suite) if length else "score" for length in grid.lengths],
-            {task: [case_cell(grid.cases.get((task, length))) for length in grid.lengths] for task in grid.tasks},
-        )
-        for title, grid in zip((suite, f"{suite}: change"), grids(run, suite), strict=True)
-        if grid.cases
-    ]
-
-
-def _ruler_tables(run: RunRecord, cases: list[CaseRecord], samples: Sequence[SampleRecord]) -> list[Table]:
-    tables, (grid, _) = _plain_tables(run, cases, samples), grids(run, "ruler")
-    if not grid.cases:
-        return tables
-    totals = {name: [figure(grid.group(tasks, n)) for n in grid.lengths] for name, tasks in ruler.CATEGORIES.items()}
-    totals["single needle - mean"] = [figure(ruler.single_needle_gap(grid, n), "+") for n in grid.lengths]
-    tables[0].totals.update({name: row for name, row in totals.items() if any(cell != Cell() for cell in row)})
-    if effective := ruler.effective_length(grid):
-        claimed = length_label(run.provenance.window) if run.provenance.window else "unknown"
-        tables[0].notes.append("; ".join(f"{name} {figure(mean)}" for name, mean in ruler.averages(grid).items()))
-        tables[0].notes.append(f"effective length: {effective}; claimed: {claimed}")
-    else:
-        tables[0].notes.append("No averages or effective length: they need the mean of all 13 tasks.")
+def _score_tables(run: RunRecord, suite: str, cases: list[CaseRecord], samples: Sequence[SampleRecord]) -> list[Table]:
+    absolute, regressions = grids(run, suite)
+    tables = []
+    if absolute.cases:
+        notes = _notes(absolute, run.provenance.window)
+        tables.append(Table(suite, _columns(absolute), _rows(absolute), _totals(absolute, samples), notes))
+    if regressions.cases:
+        tables.append(Table(f"{suite}: change", _columns(regressions), _rows(regressions)))
+    if bases := {_row_name(case): [case_cell(case)] for case in cases if absolute.layout.is_base(case.task)}:
+        tables.append(Table(suite, ["short contexts"], bases))
     return tables
 
 
-def _nolima_tables(run: RunRecord, cases: list[CaseRecord], samples: Sequence[SampleRecord]) -> list[Table]:
-    tables, (grid, _) = _plain_tables(run, cases, samples), grids(run, "nolima")
-    if curve := nolima.Curve.of(grid):
-        totals, columns = tables[0].totals, [nolima.splits(grid, samples, length) for length in grid.lengths]
-        totals["degradation, %"] = [figure(curve.degradation(length)) for length in grid.lengths]
-        for name in sorted({name for column in columns for name in column}):
-            totals[name] = [figure(col[name][0], count=col[name][1]) if name in col else Cell() for col in columns]
-        reaches = f"effective length (85%): {curve.reach(nolima.EFFECTIVE_SHARE)}; 50% limit: {curve.reach(0.5)}"
-        tables[0].notes.append(f"base {curve.base:.1f}; {reaches}")
-    bases = {BASE + (": change" if case.regression else ""): [case_cell(case)] for case in cases if case.task == BASE}
-    return tables + ([Table("nolima", ["short contexts"], bases)] if bases else [])
+def _columns(grid: Grid) -> list[str]:
+    return [grid.label(length) if length else "score" for length in grid.lengths]
 
 
-def _logittrace_tables(run: RunRecord, cases: list[CaseRecord], samples: Sequence[SampleRecord]) -> list[Table]:
+def _rows(grid: Grid) -> Rows:
+    return {task: [case_cell(grid.cases.get((task, length))) for length in grid.lengths] for task in grid.tasks}
+
+
+def _row_name(case: CaseRecord) -> str:
+    return case.task + (": change" if case.regression else "")
+
+
+def _totals(grid: Grid, samples: Sequence[SampleRecord]) -> Rows:
+    layout, lengths = grid.layout, grid.lengths
+    totals = {name: [figure(grid.group(tasks, n)) for n in lengths] for name, tasks in layout.averages.items()}
+    for name, tasks in layout.gaps.items():
+        totals[name] = [figure(averages.gap_to_mean(grid, tasks, length), "+") for length in lengths]
+    totals = {name: row for name, row in totals.items() if any(cell != Cell() for cell in row)}
+    if curve := Curve.of(grid):
+        totals["degradation, %"] = [figure(curve.degradation(length)) for length in lengths]
+    columns = [splits(grid, samples, length) for length in lengths] if layout.splits else []
+    for name in sorted({name for column in columns for name in column}):
+        totals[name] = [figure(col[name][0], count=col[name][1]) if name in col else Cell() for col in columns]
+    return totals
+
+
+def _notes(grid: Grid, window: int | None) -> list[str]:
+    layout, notes = grid.layout, []
+    if layout.over_lengths and (effective := averages.effective_length(grid)):
+        notes.append("; ".join(f"{name} {figure(mean)}" for name, mean in averages.over_lengths(grid).items()))
+        notes.append(f"effective length: {effective}; claimed: {grid.label(window) if window else 'unknown'}")
+    elif layout.over_lengths:
+        notes.append(f"No averages or effective length: they need the mean of all {len(layout.mean_of)} tasks.")
+    if curve := Curve.of(grid):
+        reaches = (f"{name}: {curve.reach(percent / 100)}" for name, percent in layout.reaches.items())
+        notes.append("; ".join([f"base {curve.base:.1f}", *reaches]))
+    return notes
+
+
+def _contamination_tables(suite: str, cases: list[CaseRecord]) -> list[Table]:
     verdicts: Rows = {}
     detectors: dict[str, dict[str, Cell]] = {}
     for case in cases:
-        verdicts[case.task + (": change" if case.regression else "")] = [case_cell(case)]
+        verdicts[_row_name(case)] = [case_cell(case)]
         for result in case.contamination.detectors if case.contamination else ():
             assert case.contamination
             shares = 100 * result.flagged / case.samples, 100 * result.controls_flagged / case.contamination.controls
             detail = f"p={result.p_value:.1g}" if result.reliable else "unreliable"
             detectors.setdefault(result.name, {})[case.task] = Cell("{:.0f} / {:.0f}".format(*shares), detail)
-    tables = [Table(LOGITTRACE, ["excess flagged, points"], verdicts)]
+    tables = [Table(suite, ["excess flagged, points"], verdicts)]
     if detectors:
         tasks = list(next(iter(detectors.values())))
         rows = {name: [cells.get(task, Cell()) for task in tasks] for name, cells in detectors.items()}
         note = "Percent flagged of items / of controls. The first decides. An unreliable one failed its held-out check."
         tables.append(Table("detector", tasks, rows, notes=[note]))
     return tables
-
-
-_TABLES: dict[str, Callable[[RunRecord, list[CaseRecord], Sequence[SampleRecord]], list[Table]]] = {
-    "ruler": _ruler_tables,
-    "nolima": _nolima_tables,
-    LOGITTRACE: _logittrace_tables,
-}

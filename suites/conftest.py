@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from releasegate.generators.inputs import InputError
+from releasegate import InputError
 
 
 def pytest_gate_demo_file() -> Path:

@@ -2,8 +2,7 @@
 
 import pytest
 
-from releasegate.fixtures import logittrace
-from releasegate.fixtures.sampling import Verdict
+from releasegate import Verdict, logittrace
 
 pytestmark = pytest.mark.logittrace
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from releasegate.fixtures import nolima
-from releasegate.fixtures.sampling import Verdict
+from releasegate import Verdict, nolima
 
 pytestmark = pytest.mark.nolima
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from releasegate.fixtures import ruler
-from releasegate.fixtures.sampling import Verdict
+from releasegate import Verdict, ruler
 
 pytestmark = pytest.mark.ruler
 

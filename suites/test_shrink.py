@@ -2,7 +2,7 @@
 
 import pytest
 
-from releasegate.fixtures.shrink import Search
+from releasegate import Search
 
 
 @pytest.mark.shrink

@@ -9,8 +9,8 @@ from releasegate.fixtures.checkpoint import Checkpoint
 from support import models
 from support.project import ROOT, SMALL_MODEL, Project
 
-# These need their own environment: `make test-engines` and `make test-gpu`.
-collect_ignore = ["real_vllm", "real_gpu"]
+# The first two need their own environment: `make test-engines` and `make test-gpu`.
+collect_ignore = ["real_vllm", "real_gpu", "stored"]
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=25)
 hypothesis.settings.load_profile("quick")
@@ -43,7 +43,7 @@ def tiny_model(sentencepiece, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def data():
-    """A folder of published data, laid out as docs/data.md describes."""
+    """A folder of published data, laid out as docs/reference/data.md describes."""
     if not (folder := os.environ.get("RELEASEGATE_TEST_DATA")):
         pytest.skip("set RELEASEGATE_TEST_DATA to run the tests on published data")
     return (ROOT / folder).resolve()

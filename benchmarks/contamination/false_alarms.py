@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from leaks import SEED, SMALL, probe_of
 
-from releasegate.detectors.logittrace.excess import FALSE_ALARMS, paired_excess, unpaired_excess
+from releasegate.detectors.excess import FALSE_ALARMS, paired_excess, unpaired_excess
 from releasegate.detectors.logittrace.reference import may_mask_a_leak
-from releasegate.fixtures.contamination.calibrations import cached_calibration
+from releasegate.fixtures.logittrace.calibrations import cached_calibration
 from releasegate.generators.contamination.gsm8k import Gsm8k
 
 SPLITS, SIZE, PAIRS = 1000, 250, 150

@@ -7,6 +7,7 @@ DATA is a data folder with math/. Adapters and the shortened benchmark are kept 
 
 import shutil
 import sys
+from argparse import Namespace
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,11 +16,9 @@ from random import Random
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from releasegate.detectors.logittrace.injection import RANK, inject, scratch_adapter
-from releasegate.fixtures.cache import open_cache
-from releasegate.fixtures.contamination.probe import Probe
-from releasegate.fixtures.gate import Gate
-from releasegate.fixtures.gatefile import Settings
-from releasegate.fixtures.target import Target
+from releasegate.fixtures.cli.project import open_gate
+from releasegate.fixtures.gate import Bench
+from releasegate.fixtures.logittrace.probe import Probe
 from releasegate.generators.contamination.gsm8k import Gsm8k
 
 SMALL, LARGER = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
@@ -74,8 +73,8 @@ def adapter(data: Path, work: Path, name: str, epochs: int = 3) -> Path:
 
 def probe_of(model: Path | str, work: Path) -> Probe:
     """With the gate's default settings, and the cache that verdicts.py fills."""
-    gate = Gate(Target(Settings(model=str(model), cache=work / "cache")), lambda _: None)
-    return Probe(gate, gate.model, open_cache(gate.settings, gate.model, work, print))
+    gate = open_gate(Namespace(), model=str(model), cache=str(work / "cache"))
+    return Probe(Bench(gate.model, gate.target, gate.secrets, work, print))
 
 
 if __name__ == "__main__":

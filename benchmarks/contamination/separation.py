@@ -15,7 +15,7 @@ from torch import nn
 from releasegate.detectors.logittrace import network
 from releasegate.detectors.logittrace.methods import METHODS
 from releasegate.detectors.logittrace.separation import Separation, held_out_parts
-from releasegate.fixtures.contamination.calibrations import cached_calibration
+from releasegate.fixtures.logittrace.calibrations import cached_calibration
 from releasegate.generators.contamination.gsm8k import Gsm8k
 
 SEEN = np.isin(range(ITEMS), SHUFFLED[:125])

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from leaks import LARGER, SHUFFLED, SMALL, adapter, short_benchmark
 
+from releasegate.fixtures.cli.project import LAYOUTS
 from releasegate.reports.record import read_run
 
 # The benchmark is cut down around the 50 problems that leaked.
@@ -32,7 +33,7 @@ def gate(model, data: Path, work: Path, name: str, *options: str) -> None:
     print(f"\n{name}: exit {result.returncode} in {time.monotonic() - started:.0f} s", flush=True)
     if result.returncode > 1:
         sys.exit(result.stdout + result.stderr)
-    for case in read_run(work / name)[0].cases:
+    for case in read_run(work / name, LAYOUTS)[0].cases:
         print(f"  {case.outcome:7} {case.id}  {case.message.splitlines()[0]}", flush=True)
 
 

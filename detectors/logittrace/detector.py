@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, FiniteFloat
 
-from releasegate.detectors.logittrace.methods import METHODS, Labels, MethodName, Weights
-from releasegate.detectors.logittrace.reading import Reading, Values
+from releasegate.detectors.logittrace.methods import METHODS, MethodName
+from releasegate.detectors.logittrace.reading import Labels, Reading, Values, Weights
 from releasegate.detectors.logittrace.reference import unlearnt_part
 from releasegate.detectors.logittrace.separation import Separation, held_out_parts
 from releasegate.generators.contamination.problem import Form

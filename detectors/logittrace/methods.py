@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from releasegate.detectors.logittrace.reading import Reading, Source, Values
+from releasegate.detectors.logittrace.reading import Labels, Reading, Source, Values, Weights
 
-Labels = NDArray[np.bool_]
-Weights = dict[str, NDArray[np.float32]]
 MethodName = Literal["default", "logittrace", "perplexity", "min_k", "completion", "ts_guessing", "cdd"]
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from releasegate.detectors.logittrace.methods import Labels, Weights
-from releasegate.detectors.logittrace.reading import Values
+from releasegate.detectors.logittrace.reading import Labels, Values, Weights
 
 CHANNELS, WIDTH = 24, 32
 _STEPS = 80

@@ -12,6 +12,8 @@ READING_VERSION = 2
 """Raise it with any change to a reading, or to how a detector is fitted."""
 
 Values = NDArray[np.float64]
+Labels = NDArray[np.bool_]
+Weights = dict[str, NDArray[np.float32]]
 Source = Literal["lens", "likelihood", "guess", "peakedness"]
 """A way of asking the model. The first two share one forward pass; the others generate text."""
 

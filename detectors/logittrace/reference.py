@@ -7,8 +7,7 @@ from itertools import compress
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
-from releasegate.detectors.logittrace.methods import Labels
-from releasegate.detectors.logittrace.reading import Reading
+from releasegate.detectors.logittrace.reading import Labels, Reading
 from releasegate.detectors.logittrace.separation import Separation
 
 # Text that a model has not seen is no likelier than its own samples, whose standard score is 0, and is never certain.

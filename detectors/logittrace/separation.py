@@ -8,8 +8,7 @@ from scipy.stats import mannwhitneyu
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeClassifier
 
-from releasegate.detectors.logittrace.methods import Labels
-from releasegate.detectors.logittrace.reading import Values
+from releasegate.detectors.logittrace.reading import Labels, Values
 from releasegate.generators.contamination.problem import Problem
 
 _FOLDS = 5

@@ -1,4 +1,4 @@
-# Save as .github/workflows/release-gate.yml. It expects what docs/ci.md lists.
+# Save as .github/workflows/release-gate.yml. It expects what docs/how-to/gate-a-merge.md lists.
 name: release gate
 on:
   pull_request:

@@ -1,4 +1,4 @@
-# Save as .gitlab-ci.yml, and add a nightly pipeline schedule. It expects what docs/ci.md lists.
+# Save as .gitlab-ci.yml, and add a nightly pipeline schedule. It expects what docs/how-to/gate-a-merge.md lists.
 variables:
   GATE_CACHE: .gate-cache
   GATE_BASELINE: baseline.json

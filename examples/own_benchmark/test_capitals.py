@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from releasegate.fixtures.custom import Question, benchmark_case
+from releasegate import Question, benchmark_case
 
 
 def cases(gate):

@@ -10,7 +10,7 @@ from releasegate.generators.contamination.problem import Form, Problem, as_numbe
 from releasegate.generators.contamination.twins import Twins
 from releasegate.generators.inputs import InputError, digest
 
-SUITE, CONTROLS, TWINS = "logittrace", "-controls", "twins"
+CONTROLS, TWINS = "-controls", "twins"
 FIXTURE_VERSION = 1
 """Raise it with any change to which problems or twins a fixture holds."""
 FEWEST = 25

@@ -110,3 +110,56 @@ def test_a_score_settles_as_soon_as_it_can():
     assert not is_settled("first_number", ["7"], "7.")
     assert is_settled("any_word", ["Rome"], "Rome is")
     assert not is_settled("any_word", ["Rome"], "Rome")
+
+
+@pytest.mark.parametrize(
+    ("reply", "number"),
+    [
+        ("16 - 7 = 9 eggs, and 9 * 2 = 18.", "18"),
+        ("So she makes $1,250.00.", "1250"),
+        ("**Answer:** 18 dollars in 1 day", "18"),
+        ("The answer is **18**, not 20.", "18"),
+        ("The answer is 9 * 2 = 18", "18"),
+        ("Answer: 16. No, wait. The answer is 18. Check: 9 + 9", "18"),
+        ("Answer: She has 16 eggs, so 18.", "18"),
+        ("#### 1. Eggs\nShe sells 18", "18"),
+        ("9 * 2\n#### 18\nThat took 2 steps", "18"),
+        (r"\boxed{\$1{,}800} in 2 days", "1800"),
+        (r"\boxed{\frac{1}{2}}", "0.5"),
+        ("Answer: -5", "-5"),
+    ],
+)
+def test_number_reads_the_final_answer(reply, number):
+    others = ["1", "2", "5", "9", "16", "20"]
+    assert (score_answer("number", [number], reply), score_answer("number", others, reply)) == (1, 0)
+
+
+@pytest.mark.parametrize(("reply", "score"), [("That leaves 18 and", 0), ("Answer: 18", 0), ("Answer: 18\nSo 3", 1)])
+def test_a_cut_off_reply_counts_only_a_number_that_it_stated_in_full(reply, score):
+    assert score_answer("number", ["18"], reply, is_cut_off=True) == score
+
+
+@pytest.mark.parametrize(
+    ("references", "reply", "score"),
+    [
+        (["The Eiffel Tower"], "eiffel tower!", 1),
+        (["Paris", "in Paris, France"], "Paris, in Texas", 2 / 3),
+        (["New York"], "", 0),
+        (["A"], "B", 0),
+        (["北京大学"], "北京", 2 / 3),
+    ],
+)
+def test_token_f1(references, reply, score):
+    assert score_answer("f1", references, reply) == pytest.approx(score)
+
+
+CHOICE_PIECES = st.lists(
+    st.sampled_from(["A", "B", "b", " ", "\n", ".", "The answer is ", " or ", "**", "so it goes on"])
+)
+
+
+@settings(max_examples=500)
+@given(CHOICE_PIECES, CHOICE_PIECES)
+def test_no_continuation_changes_a_settled_choice(reply, more):
+    scores = {score_answer("choice", ["B"], "".join(pieces)) for pieces in (reply, reply + more)}
+    assert len(scores) == 1 or not is_settled("choice", ["B"], "".join(reply))

@@ -5,8 +5,8 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from releasegate.fixtures.checkpoint import Checkpoint
-from releasegate.fixtures.engines.attention import causal_attention
 from releasegate.fixtures.engines.local import load_weights
+from releasegate.fixtures.engines.local.attention import causal_attention
 from support.decoding import fast, request, requests, run, stock
 from support.leaks import CONTROLS, ITEMS, problems, write_problems
 from support.models import random_model

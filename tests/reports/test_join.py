@@ -3,6 +3,7 @@ import json
 import pytest
 
 from releasegate.fixtures.cli import main
+from releasegate.fixtures.cli.project import LAYOUTS
 from releasegate.reports.record import read_run
 
 
@@ -22,7 +23,9 @@ def refusal(capsys, *arguments):
 def test_joined_jobs_equal_one_run(matrix):
     matrix.run()
     assert main(["report", "1k", "2k", "3k", "--check"]) == 0
-    (joined, joined_samples), (whole, samples) = (read_run(matrix.path / name) for name in ("gate-report", "gate-out"))
+    (joined, joined_samples), (whole, samples) = (
+        read_run(matrix.path / name, LAYOUTS) for name in ("gate-report", "gate-out")
+    )
     assert (joined.cases, joined.tokens, joined_samples) == (whole.cases, whole.tokens, samples)
 
 

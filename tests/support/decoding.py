@@ -3,9 +3,9 @@
 import numpy as np
 
 from releasegate.fixtures.engines.base import Request
-from releasegate.fixtures.engines.chunked import ChunkedEngine
 from releasegate.fixtures.engines.decoding import StopRule
-from releasegate.fixtures.engines.selfcheck import checked_passes
+from releasegate.fixtures.engines.local.chunked import ChunkedEngine
+from releasegate.fixtures.engines.local.selfcheck import checked_passes
 from releasegate.generators.sample import Prompt
 from support.models import greedy
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import junitparser
 import pytest
 
-from releasegate.fixtures.init import init
+from releasegate.fixtures.cli.init import write_starter
 
 ROOT = Path(__file__).parents[2]
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -96,7 +96,7 @@ class Run:
 class Project:
     def __init__(self, pytester, model):
         self.pytester, self.path, self.model = pytester, pytester.path, model
-        init(self.path)
+        write_starter(self.path)
         pytester.makeini("[pytest]")
         self.script("return right(request)")
         self.configure()

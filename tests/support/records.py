@@ -3,6 +3,7 @@
 import uuid
 from random import Random
 
+from releasegate.fixtures.cli.project import LAYOUTS
 from releasegate.generators.atoms import english
 from releasegate.generators.nolima.samples import ALL_DEPTHS, DEPTH_TASKS
 from releasegate.generators.ruler import MEAN, RULER_TASKS
@@ -22,6 +23,7 @@ def full_run(planned=500):
             for task in [*tasks, mean]:
                 score, own = 100 - step * rng.uniform(0, 9), tasks if task == mean else [task]
                 where = {"suite": suite, "task": task, "length": length}
+                place = where | {"length_unit": LAYOUTS[suite].length_unit}
                 figures = {
                     "score": score,
                     "low": score,
@@ -32,15 +34,16 @@ def full_run(planned=500):
                 counts = dict.fromkeys(["samples", "planned"], planned * len(own))
                 outcome = "passed" if score >= 70 else "failed"
                 cases.append(
-                    CaseRecord(id=f"{task}-{length}", tasks=own, outcome=outcome, **where, **figures, **counts)
+                    CaseRecord(id=f"{task}-{length}", tasks=own, outcome=outcome, **place, **figures, **counts)
                 )
                 if task != mean:
-                    plans.append(Plan(**where, planned=planned, inputs={}))
+                    plans.append(Plan(**place, planned=planned, inputs={}))
                     samples += [_sample(rng, words, where, index, score) for index in range(planned)]
-    provenance = read_record(ROOT / "tests/stored/format-1/run").provenance
+    provenance = read_record(ROOT / "tests/stored/format-1/run", LAYOUTS).provenance
     return RunRecord(
         complete=True,
         provenance=provenance,
+        layouts={suite: LAYOUTS[suite] for suite, *_ in SUITES},
         tokens=Tokens(prompt=sum(sample.prompt_tokens for sample in samples)),
         plans=plans,
         cases=cases,

@@ -4,9 +4,9 @@ import os
 import zlib
 from pathlib import Path
 
+from releasegate.fixtures.config import public_arguments
 from releasegate.fixtures.engines.base import Answer, Engine
 from releasegate.fixtures.model import Model
-from releasegate.fixtures.secrets import public_arguments
 from support.solver import solve
 
 

@@ -1,0 +1,23 @@
+"""NoLiMa: retrieval when the question and the needle share no words."""
+
+import pytest
+
+from releasegate.fixtures import nolima
+from releasegate.fixtures.sampling import Verdict
+
+pytestmark = pytest.mark.nolima
+
+
+@pytest.mark.gate_cases(build=nolima.base_cases)
+def test_base(verdict: Verdict) -> None:
+    assert verdict.passed, verdict.explanation
+
+
+@pytest.mark.gate_cases(build=nolima.depth_cases)
+def test_depth(verdict: Verdict) -> None:
+    assert verdict.passed, verdict.explanation
+
+
+@pytest.mark.gate_cases(build=nolima.length_cases)
+def test_length(verdict: Verdict) -> None:
+    assert verdict.passed, verdict.explanation
