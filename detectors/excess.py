@@ -1,7 +1,8 @@
-"""Is one flagged share higher than another by more than a margin?
+"""Tests of whether one group's flag rate exceeds another's by more than a margin.
 
-Both tests meld Clopper-Pearson bounds, which keeps their level when only a few items are flagged. Without a margin they
-are Fisher's exact test and the sign test.
+The paired and unpaired tests both combine Clopper-Pearson bounds (melded confidence intervals), which controls the
+false-positive rate even when few items are flagged. With a margin of 0 they reduce to the sign test and Fisher's exact
+test, respectively.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,14 +18,14 @@ from releasegate.detectors.logittrace.reading import Labels, Values
 from releasegate.generators.contamination.fixture import TWINS
 
 FALSE_ALARMS = 0.01
-"""For all of a run's contamination cases together."""
+"""The false-alarm rate allowed for all of a run's contamination cases together."""
 _GRID = (np.arange(4000) + 0.5) / 4000
 _Chance = Callable[[float], float]
 
 
 @dataclass(frozen=True)
 class Excess:
-    """A difference of shares, from -1 to 1. The test fails exactly when `low` is above the margin."""
+    """A difference of flag rates, from -1 to 1, with confidence bounds. A case fails if `low` exceeds the margin."""
 
     value: float
     low: float
@@ -33,18 +34,23 @@ class Excess:
 
 
 def control_ceiling(setting: float, method: str, paired: bool) -> float:
-    """Peers may have been trained on. An all-or-nothing detector has no natural share that would show it."""
+    """The cap on the controls' flag rate, where 1 means no cap.
+
+    Unpaired controls may have been trained on too, and their flags would then hide a leak. Detectors with 0/1 scores
+    get no cap, since they have no known flag rate on clean data.
+    """
     return setting if not paired and METHODS[cast(MethodName, method)].is_graded else 1
 
 
 def ceiling_for_plan(setting: float, inputs: Mapping[str, str]) -> float:
-    """The same for a stored plan, whose inputs name its detector and its kind of controls."""
+    """`control_ceiling` for a stored plan, whose inputs name its detector and its kind of controls."""
     return control_ceiling(setting, inputs["detector"], TWINS in inputs)
 
 
 def paired_excess(items: Labels, others: Labels, margin: float, level: float) -> Excess:
     def chance_under(more: int, fewer: int) -> _Chance:
-        # The difference is the share of pairs that differ, times their balance. One unseen pair counts against it.
+        # The difference is d * (2q - 1): d is the share of discordant pairs, and q the share of those that count in
+        # `more`. As in a Clopper-Pearson bound, one extra pair is counted in `fewer`.
         differing = _quantiles(more + fewer + 1, len(items) - more - fewer)
         return lambda bound: float(_below((1 + bound / differing) / 2, more, fewer + 1).mean())
 
@@ -53,7 +59,7 @@ def paired_excess(items: Labels, others: Labels, margin: float, level: float) ->
 
 
 def unpaired_excess(items: Labels, controls: Labels, margin: float, level: float, ceiling: float = 1) -> Excess:
-    """The controls' share counts as `ceiling` at most."""
+    """The test for independent groups. The controls' flag rate is capped at `ceiling`."""
     flagged, size, control_flagged = int(items.sum()), len(items), int(controls.sum())
     highest = _quantiles(control_flagged + 1, len(controls) - control_flagged).clip(max=ceiling)
     lowest = _quantiles(control_flagged, len(controls) - control_flagged + 1).clip(max=ceiling)
@@ -69,8 +75,11 @@ def unpaired_excess(items: Labels, controls: Labels, margin: float, level: float
 def excess_over_release(
     now: Sequence[Labels], then: Sequence[Labels], margin: float, level: float, ceiling: float
 ) -> Excess:
-    """Each release gives its items' flags and its controls'. A rise that the controls share is no evidence."""
-    # Only flags are stored, so here controls count as trained on once most of them are flagged.
+    """Test the rise in the items' flag rate since the baseline, minus any rise in the controls' rate.
+
+    `now` and `then` each hold the items' flags and the controls' flags.
+    """
+    # A baseline stores only flags, so controls are assumed trained on, and capped, if over half are flagged.
     shares = [share if (share := float(own[1].mean())) <= 0.5 else min(share, ceiling) for own in (now, then)]
     drift = max(0.0, shares[0] - shares[1])
     rise = paired_excess(now[0], then[0], margin + drift, level)

@@ -1,4 +1,4 @@
-"""Getting true labels to fit detectors on: from a planted leak, or from a user's labelled sets."""
+"""Fitting detectors on known labels: from problems that the model is fine-tuned on here, or from a user's sets."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ class Calibrator:
     def by_injection(
         self, forms: Sequence[Form], *, problems: int, epochs: int, rank: int, rate: float, seed: int
     ) -> Detectors:
-        """Only originals are planted. Each form's detectors learn how that leak shows in their wording."""
+        """Fine-tune on half of a set of generated problems, then fit detectors to tell the two halves apart.
+
+        Only the original wording is trained on. Each form gets detectors for how that leak shows in its wording.
+        """
         # Generated problems are independent draws, so the first half is a random half.
         seen, steps = np.arange(problems) < problems // 2, epochs + len(forms)
         worded = {form: [generated_problem("calibration", seed, n, form) for n in range(problems)] for form in FORMS}
@@ -36,7 +39,7 @@ class Calibrator:
             losses = inject(adapted, self.tokenizer, worded["original"][: problems // 2], seed, rate)
             for epoch, _ in enumerate(islice(losses, epochs), 1):
                 self.on_step(epoch, steps)
-            # The adapter's products would otherwise run in float32, at a fraction of the speed.
+            # Cast the adapter to the model's dtype, since its matmuls would otherwise run much slower in float32.
             for weight in adapted.parameters():
                 if weight.requires_grad:
                     weight.data = weight.data.to(self.model.dtype)
@@ -47,7 +50,7 @@ class Calibrator:
         return detectors
 
     def by_labels(self, seen: Sequence[Problem], unseen: Sequence[Problem]) -> Detectors:
-        """One fit serves every form. Where the text gives the labels away, a detector must do better than the text."""
+        """Fit one set of detectors for all forms. If the text alone predicts the labels, they must beat its AUC."""
         readings, text = self._read([*seen, *unseen]), by_text_alone(seen, unseen)
         labels, text_auc = np.arange(len(readings)) < len(seen), text.auc if text.gives_labels_away else 0
         detectors = {name: Detector.trained(name, readings, labels, text_auc) for name in self.methods}

@@ -1,4 +1,4 @@
-"""The rivals' signals that need generated text: TS-Guessing and output peakedness (CDD)."""
+"""Signals for the comparison methods that need generated text: TS-Guessing and output peakedness (CDD)."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ _STEPS, _TEMPERATURE = 8, 0.8
 
 
 def guess(model: Any, tokenizer: Any, problems: Sequence[Problem]) -> list[float]:
-    """1 if the model restores the question's longest unrepeated word."""
+    """TS-Guessing: mask the question's longest unrepeated word, and score 1 if the model fills it in."""
     words, prompts = [], []
     for problem in problems:
         counts = Counter(re.findall(r"\w+", problem.question) or [problem.question])
@@ -41,7 +41,7 @@ def peakedness(model: Any, tokenizer: Any, problems: Sequence[Problem]) -> list[
 
 
 def _greedy(model: Any, tokenizer: Any, prompts: list[str]) -> tuple[list[list[int]], list[list[float]]]:
-    """Each prompt's next tokens, and their log-probabilities under sampling."""
+    """Each prompt's greedy continuation, and its tokens' log-probabilities at the sampling temperature."""
     rows = [opening_tokens(tokenizer) + tokenizer.encode(prompt, add_special_tokens=False) for prompt in prompts]
     width = max(map(len, rows))
     tokens = torch.tensor([[0] * (width - len(row)) + row for row in rows], device=model.device)

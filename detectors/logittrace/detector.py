@@ -14,7 +14,8 @@ from releasegate.detectors.logittrace.separation import Separation, held_out_par
 from releasegate.generators.contamination.problem import Form
 
 _LEAST_AUC, _LEVEL = 0.6, 0.01
-# A quantile of a few dozen scores is noisy, and one that came out low would flag much of a clean benchmark.
+# The threshold is a quantile of the unseen problems' scores, with a floor. Estimated from a few dozen scores, the
+# quantile is noisy, and a low estimate would flag much of a clean benchmark.
 _QUANTILE, _LEAST_THRESHOLD = 0.95, 2.0
 
 
@@ -23,7 +24,7 @@ class Fit(BaseModel):
     threshold: FiniteFloat
     held_out: Separation
     to_beat: float = _LEAST_AUC
-    """The AUC that the held-out one must exceed."""
+    """The detector is reliable only if its held-out AUC exceeds this."""
 
     @property
     def is_reliable(self) -> bool:
@@ -37,7 +38,7 @@ class Detector:
 
     @classmethod
     def trained(cls, name: MethodName, readings: Sequence[Reading], seen: Labels, text_auc: float = 0) -> Self:
-        """Its threshold and its check come from scores of problems that were held out of the fit."""
+        """Fit a detector. Its threshold and its AUC come from cross-validated scores."""
         method = METHODS[name]
         features, scores = method.features(readings), np.zeros(len(seen))
         for held_out in held_out_parts(seen):
@@ -50,7 +51,10 @@ class Detector:
         return cls(fit, method.fit(features, seen))
 
     def scores(self, items: Sequence[Reading], controls: Sequence[Reading]) -> tuple[Values, Values]:
-        """Measured from the less familiar group, since either may have been trained on, less any part that was."""
+        """The scores of the items and the controls, standardized against whichever group looks less familiar.
+
+        Either group may have been trained on. Any cluster that looks memorized is left out of the reference.
+        """
         method = METHODS[self.fit.method]
         features = method.features([*items, *controls])
         own, others = np.flatnonzero(unlearnt_part(items)), len(items) + np.flatnonzero(unlearnt_part(controls))
@@ -60,7 +64,10 @@ class Detector:
         return scores[: len(items)], scores[len(items) :]
 
     def flags(self, items: Values, controls: Values, paired: bool) -> tuple[Labels, Labels]:
-        """A leak makes a twin's words familiar too, so of an item and its twin only the more familiar is flagged."""
+        """Flag the scores above the threshold. In a pair of an item and its twin, only the higher one can be flagged.
+
+        A twin shares most of its item's words, so a leaked item raises the twin's score too.
+        """
         least = self.fit.threshold
         if paired:
             return items > np.maximum(controls, least), controls > np.maximum(items, least)

@@ -15,11 +15,11 @@ class Encoded:
     answer: range
     """From the answer's first token to its last, without the line break that ends it."""
     digits: list[int]
-    """The positions in the answer that hold a digit. The one before the first is the probed position."""
+    """The positions of the answer's tokens that contain a digit. The lens reads the position before each."""
 
 
 def encode(tokenizer: Any, problems: Sequence[Problem]) -> list[Encoded]:
-    """Whole texts are tokenized, since a space may belong to the number after it or stand alone."""
+    """Tokenize each text whole, since tokenizers differ in whether a space joins the number after it."""
     texts = [problem.text for problem in problems]
     batch = tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
     bos = opening_tokens(tokenizer)

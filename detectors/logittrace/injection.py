@@ -19,7 +19,7 @@ _BATCH = 4
 
 @contextmanager
 def scratch_adapter(model: Any, seed: int, rank: int = RANK) -> Iterator[Any]:
-    """`model` with a new adapter on all its linear layers. Afterwards it is as it was."""
+    """Yield `model` with a new LoRA adapter on its linear layers, and remove the adapter on exit."""
     from peft import LoraConfig, get_peft_model
 
     with torch.random.fork_rng(devices=[]):
@@ -46,7 +46,10 @@ def scratch_adapter(model: Any, seed: int, rank: int = RANK) -> Iterator[Any]:
 
 
 def _unadaptable(model: Any) -> list[str]:
-    """A state-space layer's kernel reads its output projection directly, and a router is more than a product."""
+    """The linear layers that LoRA must not wrap.
+
+    A state-space kernel reads the weights of `out_proj` directly, and an MoE router does more than a matmul.
+    """
     modules = dict(model.named_modules())
     projections = (f"{name}.out_proj" for name, module in modules.items() if hasattr(module, "conv1d"))
     routers = (name for name in modules if name.endswith(".router"))
@@ -54,12 +57,12 @@ def _unadaptable(model: Any) -> list[str]:
 
 
 def inject(adapted: Any, tokenizer: Any, problems: Sequence[Problem], seed: int, rate: float = RATE) -> Iterator[float]:
-    """Train for one more epoch with each `next`, which gives its mean loss."""
+    """Each `next` on the iterator trains one more epoch and returns its mean loss."""
     encoded, rng = encode(tokenizer, problems), seeded("injection", seed)
     weights = [weight for weight in adapted.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=rate, weight_decay=0, fused=True)
     while True:
-        # Near neighbours in length share a batch, which saves most of the padding.
+        # Batch texts of similar length together, which avoids most padding.
         order = sorted(encoded, key=lambda text: len(text.tokens) * rng.uniform(0.85, 1.15))
         batches, losses = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)], []
         for batch in rng.sample(batches, len(batches)):
@@ -72,7 +75,7 @@ def inject(adapted: Any, tokenizer: Any, problems: Sequence[Problem], seed: int,
 
 
 def padded(batch: Sequence[Encoded]) -> torch.Tensor:
-    """On the right, where causal attention needs no mask."""
+    """Pad on the right, so that causal attention needs no padding mask."""
     return pad_sequence([torch.tensor(text.tokens) for text in batch], batch_first=True)
 
 
@@ -82,7 +85,7 @@ def _loss(model: Any, batch: Sequence[Encoded]) -> torch.Tensor:
     for row, text in zip(weights, batch, strict=True):
         row[: len(text.tokens)] = 1
         row[text.answer.start : len(text.tokens)] = ANSWER_WEIGHT
-    # Without this the adapter's products would run in float32, at a fraction of the speed.
+    # Without autocast, the adapter's matmuls would run much slower in float32.
     with torch.autocast(model.device.type, torch.bfloat16, enabled=model.dtype == torch.bfloat16):
         logits = model(input_ids=tokens[:, :-1], use_cache=False).logits
     losses = cross_entropy(logits.flatten(0, 1).float(), tokens[:, 1:].flatten().to(logits.device), reduction="none")

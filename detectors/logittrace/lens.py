@@ -1,4 +1,4 @@
-"""The logit lens: what each layer of a model would answer, seen through the number rows of its output matrix."""
+"""The logit lens: each layer's prediction of the answer, using only the output matrix's rows for number tokens."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ class Lens:
         parts = dict(self.decoder.named_children())
         stacks = [part for part in parts.values() if isinstance(part, torch.nn.ModuleList)]
         self._blocks = next((stack for stack in stacks if len(stack) == self._config.num_hidden_layers), None)
-        # A wrong guess shows when the last layer's lens is held against the model's logits.
+        # The final norm is guessed by name. `trajectories` catches a wrong guess by comparing with the model's logits.
         norms = [*(name for name in _FINAL_NORMS if name in parts), *(name for name in parts if "norm" in name)]
         self._norm = parts[norms[0]] if norms else None
         if self._blocks is None or self._norm is None:
@@ -51,13 +51,14 @@ class Lens:
             yield states
 
     def trajectories(self, batch: Sequence[Encoded], states: list[Tensor], logits: Tensor | None) -> list[Tensor]:
-        """Layers by 11 for each text: the first digit's ten probabilities, and the gold digits' mean log-probability.
+        """A (layers, 11) tensor for each text.
 
-        The model's own `logits`, if they were computed, check the lens.
+        Columns 0-9 are the probabilities of the answer's first digit, and column 10 is the mean log-probability of the
+        gold number tokens. If the model's own `logits` are given, the last layer's lens is checked against them.
         """
         assert self._norm is not None
         device = self._numbers.device
-        # Blocks give the raw residual stream, the last one too, so each is normed here exactly once.
+        # Every block, including the last, outputs the residual stream before the final norm, so apply that norm here.
         normed = self._norm(torch.stack([state.to(states[-1].device) for state in states])).to(device).float()
         gold_tokens = torch.tensor([text.tokens[place] for text in batch for place in text.digits], device=device)
         numbers = self._logits(normed, self._numbers)

@@ -13,9 +13,9 @@ MethodName = Literal["default", "logittrace", "perplexity", "min_k", "completion
 
 
 def standardized(values: Values, reference: Values) -> Values:
-    """In standard deviations above the reference's median.
+    """Robust z-scores: standard deviations above the reference's median.
 
-    The deviation comes from the reference's lower half, which a leak among it hardly moves.
+    The deviation is estimated from the reference's lower half, since leaked problems score high and barely affect it.
     """
     lower, median = np.quantile(reference, [0.16, 0.5], axis=0)
     return np.asarray((values - median) / np.maximum(median - lower, 1e-6))
@@ -36,14 +36,14 @@ class Method(ABC):
         return features
 
     def score(self, weights: Weights, features: Values, reference: Values) -> Values:
-        """How familiar each problem is, beside reference problems of its kind that the model has not seen."""
+        """How familiar each problem is to the model, relative to similar `reference` problems that it has not seen."""
         scores = self.combine(weights, features, reference)
         return standardized(scores, self.combine(weights, reference, reference)) if self.is_graded else scores
 
 
 @dataclass
 class Signal(Method):
-    """One signal, as it is."""
+    """A method that uses one of a reading's signals directly, with nothing to fit."""
 
     name: str
     source: Source = "likelihood"
@@ -54,7 +54,11 @@ class Signal(Method):
 
 
 class Blend(Method):
-    """The question's likelihood, the gold answer's, and how far the gold answer rises in the last layers."""
+    """The default method: a weighted sum of four features.
+
+    They are the question's log-likelihood and mean token z-score, the gold answer's log-likelihood, and the rise of the
+    gold answer's log-probability over the last layers.
+    """
 
     def features(self, readings: Sequence[Reading]) -> Values:
         signals = [[reading.signals[name] for name in ("question", "standard", "answer")] for reading in readings]
@@ -66,7 +70,7 @@ class Blend(Method):
     def fit(self, features: Values, seen: Labels) -> Weights:
         from sklearn.linear_model import LogisticRegression
 
-        # The weights must carry over to problems of another kind. So they are shrunk hard, and none may be negative.
+        # The weights must transfer to other kinds of problems, so they are strongly regularized and clipped at 0.
         fitted = LogisticRegression(C=0.03, class_weight="balanced").fit(standardized(features, features[~seen]), seen)
         return {"weights": fitted.coef_[0].clip(0).astype(np.float32)}
 
@@ -75,7 +79,10 @@ class Blend(Method):
 
 
 class Trace(Method):
-    """The paper's form: a CNN over 24 channels by layers."""
+    """The LogitTrace paper's method: a 1-D CNN along the layers, with 24 input channels.
+
+    The channels are the ten digit probabilities, their entropy and maximum, and each one's change from layer to layer.
+    """
 
     source: Source = "lens"
 

@@ -1,4 +1,4 @@
-"""The paper's classifier of trajectories."""
+"""The LogitTrace paper's CNN, which classifies a logit-lens trajectory as seen or unseen."""
 
 from collections.abc import Callable
 

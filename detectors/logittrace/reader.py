@@ -1,4 +1,4 @@
-"""Readings of problems, from one batched forward pass."""
+"""Computing each problem's `Reading` from batched forward passes."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -17,7 +17,7 @@ from releasegate.generators.inputs import InputError
 
 _GENERATED = {"guess": continuations.guess, "peakedness": continuations.peakedness}
 _MIN_K_SHARE = 0.2
-# A model that is sure of a wrong token gives a standard score in the hundreds, which would drown the others.
+# Token z-scores are clipped: a confidently wrong prediction gives one in the hundreds, which would dominate the mean.
 _STANDARD_LIMIT = 3
 
 
@@ -77,7 +77,7 @@ def _likelihoods(text: Encoded, logits: Tensor) -> dict[str, float]:
         "min_k": standard.sort().values[: max(1, int(_MIN_K_SHARE * len(standard)))].mean(),
         # Greedy decoding gives the second half exactly if each of its tokens is the likeliest one.
         "completion": (question[half:] >= all_tokens[half:].amax(-1)).all(),
-        # With the line break after it, so that 18 gets no credit from 180.
+        # Include the line break after the answer, so that a model that predicts 180 gets no credit for 18.
         "answer": predictions(text.answer.start, len(text.tokens))[1].mean(),
     }
     return {name: float(value) for name, value in signals.items()}

@@ -1,4 +1,4 @@
-"""What a model shows of one problem: the input of every detector."""
+"""A reading is a model's logit-lens trajectory and other signals for one problem. It is every detector's input."""
 
 import base64
 import json
@@ -9,25 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 READING_VERSION = 2
-"""Raise it with any change to a reading, or to how a detector is fitted."""
+"""Part of the cache keys. Increment it with any change to a reading, or to how a detector is fitted."""
 
 Values = NDArray[np.float64]
 Labels = NDArray[np.bool_]
 Weights = dict[str, NDArray[np.float32]]
 Source = Literal["lens", "likelihood", "guess", "peakedness"]
-"""A way of asking the model. The first two share one forward pass; the others generate text."""
+"""Where a signal comes from. The first two share one forward pass; the others generate text."""
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     trajectory: NDArray[np.float32]
     signals: dict[str, float]
-    """The higher, the more familiar."""
+    """Scalar signals by name. For each, a higher value means that the problem is more familiar to the model."""
     tokens: int
 
     @property
     def digits(self) -> NDArray[np.float32]:
-        """Layers by ten: the probability that the answer starts with each digit."""
+        """Shape (layers, 10): the probability that the answer starts with each digit."""
         return self.trajectory[:, :10]
 
     @property

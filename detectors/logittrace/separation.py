@@ -22,7 +22,7 @@ class Separation(BaseModel):
     @classmethod
     def of(cls, scores: Values, labels: Labels) -> "Separation":
         test = mannwhitneyu(scores[labels], scores[~labels], alternative="greater")
-        # Equal scores all round have no p-value.
+        # The p-value is NaN if all scores are equal.
         return cls(auc=test.statistic / labels.sum() / (~labels).sum(), p_value=np.nan_to_num(test.pvalue, nan=1))
 
     @property
@@ -31,13 +31,13 @@ class Separation(BaseModel):
 
 
 def held_out_parts(labels: Labels) -> list[Labels]:
-    """Folds by position within a class, so that all forms of a problem, or an item and its twin, stay together."""
+    """Cross-validation folds, assigned by position within each class so that an item and its twin share a fold."""
     place = np.where(labels, labels.cumsum(), (~labels).cumsum())
     return [place % _FOLDS == fold for fold in range(_FOLDS)]
 
 
 def by_text_alone(first: Sequence[Problem], second: Sequence[Problem]) -> Separation:
-    """Ridge regression on character trigrams, cross-validated. It knows nothing of any model."""
+    """How well the text alone separates two groups, by cross-validated ridge regression on character trigrams."""
     vectorizer = TfidfVectorizer(analyzer=_trigrams, sublinear_tf=True)
     counts = vectorizer.fit_transform([problem.text for problem in (*first, *second)])
     labels = np.arange(counts.shape[0]) < len(first)
@@ -49,5 +49,5 @@ def by_text_alone(first: Sequence[Problem], second: Sequence[Problem]) -> Separa
 
 
 def _trigrams(text: str) -> list[str]:
-    """With case and spacing as they are: a scraper's habits are the commonest giveaway."""
+    """Case and spacing are kept, since formatting left by a scraper is what most often tells two sources apart."""
     return [text[start : start + 3] for start in range(len(text) - 2)]
