@@ -44,6 +44,7 @@ def report_page(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
             "message": visible(case.message if case.outcome == "error" else re.sub("\n  .*", "", case.message)),
             # A mean uses only the first samples of each of its tasks.
             "used": None if case.contamination else case.samples // len(case.tasks),
+            "flags": bool(run.layout(case.suite).controls),
             "plans": [
                 _name(plan.key)
                 for plan in run.plans

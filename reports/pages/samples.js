@@ -4,20 +4,22 @@ const dialog = document.querySelector("dialog");
 const more = document.getElementById("more");
 const PAGE = 100;
 let waiting = [];
+// A contamination case has flags, and no answers.
+let showsFlags = false;
 
 async function unpack(name) {
-  const [suite, task] = JSON.parse(name);
+  const [, task] = JSON.parse(name);
   const bytes = Uint8Array.from(atob(plans[name].rows), (character) => character.charCodeAt(0));
   const rows = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  return rows.map(([index, score, lost, about, expected, answer]) => ({ suite, task, index, score, lost, about, expected, answer }));
+  return rows.map(([index, score, lost, about, expected, answer]) => ({ task, index, score, lost, about, expected, answer }));
 }
 
 function element(tag, text) {
   return Object.assign(document.createElement(tag), { textContent: text });
 }
 
-function status({ suite, score, lost }) {
-  if (suite === "logittrace") return lost ? "newly flagged" : score ? "not flagged" : "flagged";
+function status({ score, lost }) {
+  if (showsFlags) return lost ? "newly flagged" : score ? "not flagged" : "flagged";
   return lost ? `newly lost, now ${score}` : score === 1 ? "right" : score ? `partly right, ${score}` : "wrong";
 }
 
@@ -26,7 +28,7 @@ function showMore() {
     const item = element("li", "");
     item.append(element("b", status(sample)), ` ${sample.task} #${sample.index}`, element("small", sample.about));
     item.append(element("div", `expected: ${sample.expected}`));
-    if (sample.suite !== "logittrace") item.append(element("pre", sample.answer));
+    if (!showsFlags) item.append(element("pre", sample.answer));
     dialog.querySelector("ol").append(item);
   }
   more.hidden = !waiting.length;
@@ -34,6 +36,7 @@ function showMore() {
 
 async function showCase(id) {
   const { message, used } = cases[id];
+  showsFlags = cases[id].flags;
   const names = cases[id].plans.filter((name) => name in plans);
   const samples = (await Promise.all(names.map(unpack))).flat();
   waiting = samples.filter(({ index }) => used === null || index < used).sort((a, b) => b.lost - a.lost || a.score - b.score);

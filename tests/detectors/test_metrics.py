@@ -97,7 +97,7 @@ def test_a_letter_is_read_as_a_choice(reply, letter):
     st.text("12, a.-e/", max_size=4),
 )
 def test_no_continuation_changes_a_settled_score(metric, rivals, answer, more):
-    references = ["1", "12"]
+    references = ["a"] if metric == "choice" else ["1", "12"]
     scores = {score_answer(metric, references, text, rivals) for text in (answer, answer + more)}
     assert len(scores) == 1 or not is_settled(metric, references, answer, rivals)
 
