@@ -1,6 +1,7 @@
 from .fixtures import logittrace as logittrace
 from .fixtures import nolima as nolima
 from .fixtures import ruler as ruler
+from .fixtures import sweep as sweep
 from .fixtures.config import SuiteSettings as SuiteSettings
 from .fixtures.config import Threshold as Threshold
 from .fixtures.custom import Question as Question

@@ -18,7 +18,9 @@ from releasegate.detectors.verdict import Criterion, Estimate
 FALSE_ALARMS = 0.01
 """The chance that a model of equal quality fails any regression case of a run."""
 POWER = 0.9
-_DROPS = np.arange(1, 1001) / 1000
+TYPICAL_NOISE = 0.1
+"""The share of answers assumed to differ between equal models, for a forecast made before any has been seen."""
+DROPS = np.arange(1, 1001) / 1000
 
 
 def _critical_z(comparisons: int) -> float:
@@ -30,14 +32,14 @@ def detectable_drop(samples: int, margin: float, comparisons: int, noise: float 
 
     `noise` is the share of answers that change without changing the score, as many up as down.
     """
-    changed = np.minimum(1, _DROPS + noise)
-    variance = changed - _DROPS**2
+    changed = np.minimum(1, DROPS + noise)
+    variance = changed - DROPS**2
     # An unlucky run sees a smaller loss, and with it fewer changes: these are the regression of squares on sums.
     shortfall = NormalDist().inv_cdf(POWER) * np.sqrt(samples * variance)
-    loss = samples * _DROPS - shortfall
-    squares = samples * changed - shortfall * _DROPS * (1 - changed) / np.maximum(variance, 1e-12)
+    loss = samples * DROPS - shortfall
+    squares = samples * changed - shortfall * DROPS * (1 - changed) / np.maximum(variance, 1e-12)
     caught = (loss > samples * margin / 100) & (loss > _critical_z(comparisons) * np.sqrt(squares.clip(min=0)))
-    return round(100 * float(_DROPS[caught][0]), 1) if caught.any() else None
+    return round(100 * float(DROPS[caught][0]), 1) if caught.any() else None
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,10 @@ class Prompt:
     tokens: Tokens
     history: Sequence[Message] = ()
     """The messages before the user's turn, with the system prompt."""
+    shared: int = 0
+    """How many of its first tokens are a context on which other questions will be asked too."""
+    context: str = ""
+    """A hash of those tokens."""
 
     @property
     def digest(self) -> str:
@@ -92,6 +96,7 @@ class Samples(Protocol):
     - `sharing_order`, its indices in the order that an exhaustive run should ask for them;
     - `is_whole`, true if it holds every sample of a fixed benchmark;
     - `is_column`, true if its length is only an upper bound on its prompts, and so may exceed the model's window;
+    - `per_context`, the number of consecutive samples that share a context;
     - `tokens`, the size of all its prompts, if its length does not tell that.
     """
 

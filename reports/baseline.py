@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -89,6 +90,8 @@ class Baseline(Results):
             if layout.mean:
                 for length in sorted({plan.length for plan in self.plans}):
                     parts[suite, layout.mean, length] = [(suite, task, length) for task in layout.mean_of]
+            for task in layout.pooling.tasks if layout.pooling else ():
+                parts[suite, task, 0] = sorted(key for key in plans if key[0] == suite)
         return {case: [plans[key] for key in keys] for case, keys in parts.items() if plans.keys() >= set(keys)}
 
     def _with_best(self, others: Iterable[Best]) -> "Baseline":
@@ -103,7 +106,8 @@ class Baseline(Results):
         return {
             (suite, task, length): Best(suite=suite, task=task, length=length, score=_score(plans), **release)
             for (suite, task, length), plans in self.cases.items()
-            if all(len(plan.scores) == plan.planned for plan in plans)
+            # What a pooled case holds depends on the lengths that a run chooses, so its scores do not line up.
+            if all(len(plan.scores) == plan.planned for plan in plans) and not self.layout(suite).is_pooled(task)
         }
 
     @cached_property
@@ -127,17 +131,23 @@ class Baseline(Results):
 
         Samples that are the same in any `prompt_format` give None for it.
         """
-        stored = [self.matching(plan) for plan in plans]
-        scores = np.column_stack([plan.scores[: plans[0].planned] for plan in stored])
-        hashes = [plan.hashes for plan in stored] if prompt_format in (None, self.provenance.prompt_format) else None
-        if any(then.inputs != now.inputs for then, now in zip(stored, plans, strict=True)):
+        stored, layout = [self.matching(plan) for plan in plans], self.layout(case.suite)
+        pairs, arranged = list(zip(stored, plans, strict=True)), partial(layout.arranged, case.task)
+        is_paired = prompt_format in (None, self.provenance.prompt_format)
+        reference = Reference(
+            arranged([then.scores[: now.planned] for then, now in pairs]),
+            arranged([then.hashes[: now.planned] for then, now in pairs]).T.tolist() if is_paired else None,
+            contexts=arranged(_context_numbers(plans))[:, 0] if layout.pooling else None,
+            is_mean=layout.is_mean(case.task, len(plans)),
+        )
+        if any(then.inputs != now.inputs for then, now in pairs):
             refusal = (
                 f"The baseline's {case.label} was scored by another version of its scorer, so the scores do "
                 "not compare. Record the baseline again on its own release."
             )
-            return Reference(scores, hashes, refusal=refusal)
+            return replace(reference, refusal=refusal)
         best = self._best.get(case.key)
-        return Reference(scores, hashes, best, best.score - _score(stored) if best else 0)
+        return replace(reference, best=best, drift=best.score - _score(stored) if best else 0)
 
     def matching(self, plan: Plan) -> ScoredPlan:
         """The stored plan with the same samples. Its scorer's version may differ, which is no mistake of the user's."""
@@ -161,6 +171,15 @@ class Baseline(Results):
                 "Plan fewer with --gate-samples, or record a larger one with --gate-save-baseline."
             )
         return stored
+
+
+def _context_numbers(plans: Sequence[Plan]) -> list[list[int]]:
+    """For each sample of each plan, counting on from one plan to the next."""
+    firsts = np.cumsum([0, *(plan.planned // plan.per_context for plan in plans)])
+    return [
+        [first + index // plan.per_context for index in range(plan.planned)]
+        for first, plan in zip(firsts, plans, strict=False)
+    ]
 
 
 def _score(plans: Sequence[ScoredPlan]) -> float:

@@ -55,7 +55,7 @@ def _judge(
     margins: Margins,
     comparisons: int,
 ) -> tuple[str, str]:
-    (suite, task, length), planned = key, plans[0].planned
+    suite, task, length = key
     case = CaseRecord(
         id=task,
         suite=suite,
@@ -64,18 +64,20 @@ def _judge(
         length_unit=plans[0].length_unit,
         tasks=[plan.task for plan in plans],
         threshold=0,
-        planned=planned * len(plans),
+        planned=0,
     )
     label, reference = case.label, old.reference(case, plans, new.provenance.prompt_format)
     if reference.refusal:
         return "REFUSED", reference.refusal
-    if not (rounds := min(len(plan.scores) for plan in plans)):
-        return "UNDECIDED", f"{label}: the new run has no samples of it"
-    for column, plan in enumerate(plans):
-        for index, prompt_hash in enumerate(plan.hashes):
-            reference.check_prompt(column, index, prompt_hash, label)
-    scores = np.column_stack([plan.scores[:rounds] for plan in plans])
-    criterion = reference.criterion(margins, comparisons, comparisons, exhaustive=rounds == planned)
+    layout, rounds = new.layout(suite), min(len(plan.scores) for plan in plans)
+    is_whole = all(len(plan.scores) == plan.planned for plan in plans)
+    if not rounds or (layout.pooling and not is_whole):
+        return "UNDECIDED", f"{label}: the new run has {'only some' if rounds else 'no'} samples of it"
+    case.planned, used = reference.scores.size, slice(None if is_whole else rounds)
+    for (index, column), prompt_hash in np.ndenumerate(layout.arranged(task, [plan.hashes[used] for plan in plans])):
+        reference.check_prompt(column, index, prompt_hash, label)
+    scores = layout.arranged(task, [plan.scores[used] for plan in plans])
+    criterion = reference.criterion(margins, comparisons, comparisons, exhaustive=is_whole)
     if (decision := criterion.decide(scores)) is None:
         return "UNDECIDED", f"{label}: the new run stopped after {scores.size} samples; run it with --gate-exhaustive"
     case = reference.judged(case, criterion, scores[: decision.rounds])

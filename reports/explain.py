@@ -20,7 +20,7 @@ def headline(case: CaseRecord, passed: bool) -> str:
     origin, style = (case.regression.baseline, "+") if case.regression else (0, "")
     # A narrow miss must not read "85.0 < 85".
     digits = 1 if reaches or case.threshold - case.score > 0.05 else 3
-    score, low, high = (f"{value - origin:{style}.{digits}f}" for value in (case.score, case.low, case.high))
+    score, low, high = (f"{value - origin:{style}z.{digits}f}" for value in (case.score, case.low, case.high))
     figures = f"{score} [{low}, {high}] {sign} {round(case.threshold - origin, 3):g} {count}"
     if not (regression := case.regression):
         return f"{label}: {figures}"

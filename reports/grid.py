@@ -61,9 +61,9 @@ class Grid:
 
 
 def grids(run: RunRecord, suite: str) -> tuple[Grid, Grid]:
-    """The suite's cases against their thresholds, and against the baseline. A base case has no one length."""
+    """The suite's cases against their thresholds, and against the baseline. Cases that span lengths are left out."""
     layout = run.layout(suite)
-    cases = [case for case in run.cases if case.suite == suite and not layout.is_base(case.task)]
+    cases = [case for case in run.cases if case.suite == suite and not layout.spans_lengths(case.task)]
     lengths = [plan.length for plan in run.plans if plan.suite == suite and not layout.is_base(plan.task)]
     absolute, regressions = (
         Grid.of(layout, [case for case in cases if bool(case.regression) == kind], lengths) for kind in (False, True)

@@ -1,7 +1,10 @@
 """How a suite's results are arranged and summed up. Each record stores this, so a report needs no suite's code."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel
 
 from releasegate.generators.inputs import Strict
@@ -13,6 +16,23 @@ class BaseCase(BaseModel):
 
     task: str
     lengths: list[int]
+
+
+class Pooling(BaseModel):
+    """Cases that pool the plans of all lengths, in a suite whose questions share contexts."""
+
+    bands: list[str]
+    """Case number i takes every sample whose index is i, modulo the number of these."""
+    overall: str
+    """The case that takes every sample."""
+
+    @property
+    def tasks(self) -> list[str]:
+        return [*self.bands, self.overall]
+
+    def part(self, task: str) -> slice:
+        """Which samples of each plan a case takes."""
+        return slice(self.bands.index(task), None, len(self.bands)) if task in self.bands else slice(None)
 
 
 class Summary(Strict):
@@ -36,6 +56,7 @@ class Summary(Strict):
     """A name and a percentage of the base score: gives the greatest length at which the mean still keeps that."""
     splits: list[str] = []
     """Traits of the samples by which the mean is broken down."""
+    pooling: Pooling | None = None
     controls: str | None = None
     """For contamination cases: the suffix that names the plan of a task's controls."""
 
@@ -48,6 +69,22 @@ class Layout(Summary):
 
     def is_base(self, task: str) -> bool:
         return bool(self.base and self.base.task == task)
+
+    def is_pooled(self, task: str) -> bool:
+        return bool(self.pooling and task in self.pooling.tasks)
+
+    def spans_lengths(self, task: str) -> bool:
+        return self.is_base(task) or self.is_pooled(task)
+
+    def is_mean(self, task: str, plans: int) -> bool:
+        """Whether a case is held to the margin for means, which is the narrower one."""
+        return task == self.pooling.overall if self.pooling else plans > 1
+
+    def arranged(self, task: str, by_plan: Sequence[ArrayLike]) -> NDArray[Any]:
+        """A value for each sample of a case's plans, as the matrix of rounds by columns that its criterion takes."""
+        if not self.pooling:
+            return np.column_stack(by_plan)
+        return np.concatenate([np.asarray(values)[self.pooling.part(task)] for values in by_plan]).reshape(-1, 1)
 
 
 Layouts = Mapping[str, Layout]

@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from releasegate.reports import overview
 from releasegate.reports.charts import suite_charts
+from releasegate.reports.layout import Layout
 from releasegate.reports.record import RunRecord, SampleRecord
 from releasegate.reports.tables import suite_tables
 from releasegate.reports.text import visible
@@ -43,14 +44,15 @@ def report_page(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
             # Indented lines quote samples, which the page lists in full.
             "message": visible(case.message if case.outcome == "error" else re.sub("\n  .*", "", case.message)),
             # A mean uses only the first samples of each of its tasks.
-            "used": None if case.contamination else case.samples // len(case.tasks),
+            "used": None if case.contamination or run.layout(case.suite).pooling else case.samples // len(case.tasks),
+            "band": _band(run.layout(case.suite), case.task),
             "flags": bool(run.layout(case.suite).controls),
             "plans": [
                 _name(plan.key)
                 for plan in run.plans
                 if plan.suite == case.suite
                 and plan.task in case.tasks
-                and (plan.length == case.length or run.layout(plan.suite).is_base(plan.task))
+                and (plan.length == case.length or run.layout(case.suite).spans_lengths(case.task))
             ],
         }
         for case in run.cases
@@ -64,6 +66,12 @@ def report_page(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
         samples=len(samples),
         data={"cases": cases, "plans": _packed(samples)},
     )
+
+
+def _band(layout: Layout, task: str) -> tuple[int, int]:
+    """The case has the samples whose index is the first number, modulo the second."""
+    part = layout.pooling.part(task) if layout.pooling else slice(None)
+    return part.start or 0, part.step or 1
 
 
 def _name(key: tuple[str, str, int]) -> str:

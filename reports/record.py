@@ -12,6 +12,7 @@ from releasegate.generators.lengths import K, length_label
 from releasegate.reports.layout import Layout, Layouts, layout_of
 
 RUN_FILE, SAMPLES_FILE = "run.json", "samples.jsonl"
+_QUESTION_TOKENS = 24
 Outcome = Literal["passed", "failed", "error", "xfailed"]
 
 
@@ -68,6 +69,15 @@ class Plan(Place):
     inputs: dict[str, str]
     tokens: int = 0
     """About as many as all its prompts hold."""
+    per_context: int = 1
+    """The number of consecutive samples that share a context."""
+
+    @property
+    def to_prefill(self) -> int:
+        """About how many tokens an engine computes for the whole plan, if it computes each context once."""
+        if self.per_context == 1:
+            return self.tokens
+        return self.tokens // self.per_context + self.planned * _QUESTION_TOKENS
 
 
 def merge_plans(plans: Iterable[Plan], fix: str) -> list[Plan]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
+from releasegate.detectors.contexts import ContextCriterion, Counts
 from releasegate.detectors.regression import RegressionCriterion
 from releasegate.detectors.sequential import Scores
 from releasegate.generators.inputs import InputError
@@ -23,8 +24,8 @@ class Margins(BaseModel):
     control_ceiling: float
     absolute_thresholds: bool
 
-    def of(self, tasks: int) -> float:
-        return self.task if tasks == 1 else self.mean
+    def of(self, is_mean: bool) -> float:
+        return self.mean if is_mean else self.task
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Reference:
     """The points by which the baseline is under `best` already."""
     refusal: str | None = None
     """Why this case alone cannot be compared."""
+    contexts: Counts | None = None
+    """If questions share contexts: the number of each sample's."""
+    is_mean: bool = False
 
     @property
     def score(self) -> float:
@@ -52,8 +56,10 @@ class Reference:
     def criterion(self, margins: Margins, comparisons: int, cases: int, exhaustive: bool) -> RegressionCriterion:
         if self.refusal:
             raise InputError(self.refusal)
-        margin = margins.of(self.scores.shape[1])
-        return RegressionCriterion(self.scores, margin, self.hashes is not None, comparisons, cases, exhaustive)
+        shared = self.scores, margins.of(self.is_mean), self.hashes is not None, comparisons, cases
+        if self.contexts is not None:
+            return ContextCriterion(*shared, exhaustive=True, contexts=self.contexts)
+        return RegressionCriterion(*shared, exhaustive)
 
     def regression(self, scores: Scores) -> Regression:
         """No sample counts as lost or gained unless the prompts are the same."""

@@ -52,8 +52,8 @@ def suite_tables(run: RunRecord, samples: Sequence[SampleRecord]) -> dict[str, l
 def figure(estimate: Estimate | None, sign: str = "", count: int | None = None, case: CaseRecord | None = None) -> Cell:
     if estimate is None:
         return Cell("" if case else "-", case=case)
-    interval = [f"[{estimate.low:{sign}.0f}, {estimate.high:{sign}.0f}]"] if estimate.low != estimate.high else []
-    return Cell(f"{estimate.score:{sign}.1f}", " ".join(interval + ([f"n={count}"] if count else [])), case)
+    interval = [f"[{estimate.low:{sign}z.0f}, {estimate.high:{sign}z.0f}]"] if estimate.low != estimate.high else []
+    return Cell(f"{estimate.score:{sign}z.1f}", " ".join(interval + ([f"n={count}"] if count else [])), case)
 
 
 def case_cell(case: CaseRecord | None) -> Cell:
@@ -74,8 +74,9 @@ def _score_tables(run: RunRecord, suite: str, cases: list[CaseRecord], samples: 
         tables.append(Table(suite, _columns(absolute), _rows(absolute), _totals(absolute, samples), notes))
     if regressions.cases:
         tables.append(Table(f"{suite}: change", _columns(regressions), _rows(regressions)))
-    if bases := {_row_name(case): [case_cell(case)] for case in cases if absolute.layout.is_base(case.task)}:
-        tables.append(Table(suite, ["short contexts"], bases))
+    for column, belongs in (("short contexts", absolute.layout.is_base), ("all lengths", absolute.layout.is_pooled)):
+        if rows := {_row_name(case): [case_cell(case)] for case in cases if belongs(case.task)}:
+            tables.append(Table(suite, [column], rows))
     return tables
 
 

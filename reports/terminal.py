@@ -15,6 +15,8 @@ _LABEL_WIDTH, _CELL_WIDTH = 20, 28
 def plan_lines(run: RunRecord) -> list[str]:
     samples = sum(plan.planned for plan in run.plans)
     size = f"plan: {len(run.not_run)} case(s), at most {samples:,} samples of about {run.tokens.planned:,} tokens"
+    if any(plan.per_context > 1 for plan in run.plans):
+        size += f"; about {sum(plan.to_prefill for plan in run.plans):,} to prefill, since questions share contexts"
     partial = [f"partial result: {gap}" for gap in coverage.gaps(run)]
     return list(map(one_line, [*overview.describe(run.provenance), size, *partial]))
 

@@ -27,7 +27,7 @@ jobs:
           path: .gate-cache
           key: gate-merge-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: gate-merge-
-      - run: pytest suites -m ruler -x --gate-lengths=4k --junitxml=junit.xml
+      - run: pytest suites -m sweep -x --junitxml=junit.xml
       # Saved after a failure too, so that the next attempt resumes.
       - uses: actions/cache/save@v4
         if: always()
@@ -49,7 +49,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        suite: [ruler, nolima, logittrace]
+        suite: [sweep, ruler, nolima, logittrace]
     env:
       SUITE: ${{ matrix.suite }}
     steps:

@@ -25,7 +25,7 @@ merge:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    - pytest suites -m ruler -x --gate-lengths=4k --junitxml=junit.xml
+    - pytest suites -m sweep -x --junitxml=junit.xml
 
 nightly:
   extends: .gate
@@ -33,7 +33,7 @@ nightly:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   parallel:
     matrix:
-      - SUITE: [ruler, nolima, logittrace]
+      - SUITE: [sweep, ruler, nolima, logittrace]
   script:
     - pytest suites -m "$SUITE" -n auto --gate-out="parts/$SUITE" --junitxml=junit.xml
 

@@ -35,11 +35,12 @@ function showMore() {
 }
 
 async function showCase(id) {
-  const { message, used } = cases[id];
+  const { message, used, band: [first, step] } = cases[id];
   showsFlags = cases[id].flags;
   const names = cases[id].plans.filter((name) => name in plans);
   const samples = (await Promise.all(names.map(unpack))).flat();
-  waiting = samples.filter(({ index }) => used === null || index < used).sort((a, b) => b.lost - a.lost || a.score - b.score);
+  const own = samples.filter(({ index }) => (used === null || index < used) && index % step === first);
+  waiting = own.sort((a, b) => b.lost - a.lost || a.score - b.score);
   const omitted = names.reduce((sum, name) => sum + plans[name].omitted, 0);
   dialog.querySelector("h2").textContent = id;
   dialog.querySelector("pre").textContent = message;

@@ -127,3 +127,15 @@ def test_a_length_that_only_yarn_reaches_runs(gate, model, tmp_path):
     gate.configure(model=str(folder), engine="transformers", samples=1, exhaustive=True)
     yarn = '--gate-engine-arg=rope_scaling={"rope_type": "yarn", "factor": 4.0}'
     assert_agrees_with_transformers(gate, gate.run(*VLLM, yarn, subprocess=True), yarn)
+
+
+def test_the_sweep_s_questions_come_from_the_prefix_cache_in_process(gate, model):
+    gate.configure("[sweep]\ncontexts = 1\nbase_floor = 25", model=str(model), lengths=["2k"])
+    run = gate.run(*VLLM, "-k", "length", marker="sweep", subprocess=True)
+    assert (run.code, run.record["tokens"]["prefilled"] < 0.1 * run.record["tokens"]["prompt"]) == (0, True), run.text
+
+
+def test_the_sweep_s_questions_come_from_a_server_s_prefix_cache(gate, model, server):
+    gate.configure("[sweep]\ncontexts = 1\nbase_floor = 25", model=str(model), lengths=[1900])
+    run = gate.run(*server, "--gate-engine-arg=stream=false", "-k", "length", marker="sweep")
+    assert (run.code, run.record["tokens"]["prefilled"] < 0.1 * run.record["tokens"]["prompt"]) == (0, True), run.text

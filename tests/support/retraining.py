@@ -21,7 +21,9 @@ def releases(rng, samples, differing, drops=0.0, tasks=TASKS):
 
 def criterion(old, paired=True, exhaustive=False):
     """As the runner builds it for RULER at six lengths, with a threshold case beside each regression case."""
-    return Reference(old, [] if paired else None).criterion(MARGINS, COMPARISONS, 2 * COMPARISONS, exhaustive)
+    return Reference(old, [] if paired else None, is_mean=old.shape[1] > 1).criterion(
+        MARGINS, COMPARISONS, 2 * COMPARISONS, exhaustive
+    )
 
 
 def decisions(old, new, paired=True):

@@ -1,0 +1,40 @@
+"""A pytest plugin with the engine `damaged`: a model in float32, harmed as `--gate-engine-arg=damage=NAME` says."""
+
+import torch
+from transformers import AutoModelForCausalLM, MistralForCausalLM
+
+from releasegate import Model, transformers_engine
+
+GROUP = 64
+
+
+def rounded(values, bits):
+    """To the nearest level, in groups."""
+    groups = values.reshape(-1, GROUP)
+    low, high = groups.aminmax(dim=1, keepdim=True)
+    step = (high - low).clamp(min=1e-8) / (2**bits - 1)
+    return (((groups - low) / step).round() * step + low).reshape(values.shape)
+
+
+@torch.no_grad()
+def load(folder, damage, longest):
+    if damage == "half attention":
+        return MistralForCausalLM.from_pretrained(folder, dtype="float32", sliding_window=longest // 2)
+    settings = {"rope_parameters": {"rope_type": "default", "rope_theta": 1e4}} if damage == "RoPE base 10,000" else {}
+    model = AutoModelForCausalLM.from_pretrained(
+        folder, dtype="bfloat16" if damage == "bfloat16" else "float32", **settings
+    )
+    for name, module in model.named_modules():
+        if damage.endswith("-bit weights") and name.endswith("_proj"):
+            module.weight.copy_(rounded(module.weight, int(damage[0])))
+        if damage == "4-bit cache" and name.endswith(("k_proj", "v_proj")):
+            module.register_forward_hook(lambda _, __, states: rounded(states, 4))
+    return model
+
+
+def pytest_gate_engine(target):
+    if target.engine == "damaged":
+        folder, damage = target.checkpoint.complete_folder, target.settings.engine_args["damage"]
+        return Model(
+            lambda: transformers_engine(load(folder, damage, target.longest_length), target.format), name="damaged"
+        )

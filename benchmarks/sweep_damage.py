@@ -1,0 +1,40 @@
+"""What the sweep and four RULER tasks each catch of real damage at 1k and 2k, and the tokens that they take.
+
+python benchmarks/sweep_damage.py [--model=NAME] [--suites sweep ruler] [--seed=N]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from common import SMALL_MODEL, run_gate
+
+TASKS = ["niah_single_2", "niah_single_3", "niah_multikey_1", "niah_multivalue"]
+HARMLESS = ["8-bit weights", "bfloat16"]
+HARMFUL = ["5-bit weights", "4-bit weights", "4-bit cache", "RoPE base 10,000", "half attention", "no chat template"]
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("--model", default=SMALL_MODEL)
+parser.add_argument("--suites", nargs="+", default=["sweep", "ruler"])
+parser.add_argument("--damage", nargs="+", default=HARMLESS + HARMFUL)
+parser.add_argument("--seed", default="2027")
+options = parser.parse_args()
+
+
+def gate(suite, damage, option):
+    settings = f"samples = 50\nlengths = ['1k', '2k']\nchat_template = {str(damage != 'no chat template').lower()}"
+    engine = "-p", "benchmarks.damaged", "--gate-engine=damaged", f"--gate-engine-arg=damage={damage}"
+    plan = f"--gate-model={options.model}", f"--gate-seed={options.seed}", option
+    tables = f"{settings}\n[regression]\nabsolute_thresholds = false"
+    run, samples, seconds = run_gate(TASKS, *engine, *plan, suite=suite, tables=tables, exhaustive=False)
+    score = 100 * sum(sample.score for sample in samples) / len(samples)
+    failed = [case.label for case in run.cases if case.outcome == "failed"]
+    print(f"{suite}, {damage}: score {score:.1f} on {len(samples)} samples; {run.tokens.prefilled:,} tokens; ", end="")
+    print(f"{seconds:.0f} s; {len(failed)} of {len(run.cases)} cases failed: {', '.join(failed)}", flush=True)
+
+
+for suite in options.suites:
+    with tempfile.TemporaryDirectory() as folder:
+        baseline = Path(folder, "baseline.json")
+        gate(suite, "none", f"--gate-save-baseline={baseline}")
+        for damage in options.damage:
+            gate(suite, damage, f"--gate-baseline={baseline}")

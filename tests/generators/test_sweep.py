@@ -1,0 +1,51 @@
+import re
+from collections import Counter
+
+import pytest
+
+from releasegate.generators.inputs import InputError
+from releasegate.generators.prompting import PromptFormat, Thinking
+from releasegate.generators.sources import BuiltinCorpus
+from releasegate.generators.sweep.samples import SweepSamples
+from support.sweep import find
+
+
+def sweep(prompt_format, length=4096, contexts=2, seed=1):
+    return SweepSamples(length, contexts, seed, BuiltinCorpus(), prompt_format)
+
+
+@pytest.mark.parametrize("length", [1024, 2048, 4096])
+@pytest.mark.parametrize("style", [{}, {"use_template": False}, {"prefix_place": "user"}, {"prefix_place": "none"}])
+@pytest.mark.parametrize("name", ["tokenizer", "sentencepiece"])
+def test_a_spliced_prompt_is_the_one_that_the_tokenizer_gives_and_fills_its_length(request, name, style, length):
+    prompt_format = PromptFormat(request.getfixturevalue(name), **style)
+    samples = sweep(prompt_format, length, contexts=1)
+    for sample in map(samples.__getitem__, range(0, len(samples), 5)):
+        prompt = sample.prompt
+        whole = prompt_format.render(prompt.message, prompt.answer_prefix)
+        assert (whole.text, whole.digest) == (prompt.text, prompt.digest)
+        assert 0.94 * length < len(prompt.tokens) + sample.budget <= length
+        assert len(prompt.tokens) - prompt.shared < 60
+
+
+def test_each_question_has_one_answer_of_its_own_in_its_band(tokenizer):
+    plan = sweep(PromptFormat(tokenizer), contexts=6)
+    samples = [plan[index] for index in range(len(plan))]
+    for index, sample in enumerate(samples):
+        answer, depth = find(sample.prompt.message)
+        assert (answer,) == sample.references
+        assert len(re.findall(rf"\b{answer}\b", sample.prompt.text)) == 1
+        assert abs(depth - (index % 4 + 0.5) / 4) < 0.125 + 0.07
+    assert len({(sample.prompt.context, sample.references) for sample in samples}) == 6 * 64
+    assert set(Counter(sample.prompt.context for sample in samples).values()) == {64}
+    assert len({sample.traits["kind"] for sample in samples}) == 6
+
+
+def test_a_sample_depends_on_the_seed_and_not_on_the_size_of_the_plan(tokenizer):
+    digests = [sweep(PromptFormat(tokenizer), 1024, *plan)[20].prompt.digest for plan in ((2, 1), (5, 1), (2, 2))]
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_length_that_cannot_hold_the_facts_is_refused(tokenizer):
+    with pytest.raises(InputError, match="1k is too short for the sweep"):
+        sweep(PromptFormat(tokenizer, thinking=Thinking(budget=800)), 1024).check()
