@@ -4,10 +4,9 @@ python benchmarks/sweep_damage.py [--model=NAME] [--suites sweep ruler] [--seed=
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
-from common import SMALL_MODEL, run_gate
+from common import ROOT, SMALL_MODEL, run_gate
 
 TASKS = ["niah_single_2", "niah_single_3", "niah_multikey_1", "niah_multivalue"]
 HARMLESS = ["8-bit weights", "bfloat16"]
@@ -33,8 +32,10 @@ def gate(suite, damage, option):
 
 
 for suite in options.suites:
-    with tempfile.TemporaryDirectory() as folder:
-        baseline = Path(folder, "baseline.json")
+    # Kept, so that the rows can be run a few at a time.
+    baseline = ROOT / "build" / "damage" / f"{Path(options.model).name}-{options.seed}-{suite}.json"
+    if not baseline.exists():
+        baseline.parent.mkdir(parents=True, exist_ok=True)
         gate(suite, "none", f"--gate-save-baseline={baseline}")
-        for damage in options.damage:
-            gate(suite, damage, f"--gate-baseline={baseline}")
+    for damage in options.damage:
+        gate(suite, damage, f"--gate-baseline={baseline}")

@@ -84,7 +84,7 @@ class Layout(Summary):
         """A value for each sample of a case's plans, as the matrix of rounds by columns that its criterion takes."""
         if not self.pooling:
             return np.column_stack(by_plan)
-        return np.concatenate([np.asarray(values)[self.pooling.part(task)] for values in by_plan]).reshape(-1, 1)
+        return np.column_stack([np.concatenate([np.asarray(values)[self.pooling.part(task)] for values in by_plan])])
 
 
 Layouts = Mapping[str, Layout]
