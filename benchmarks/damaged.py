@@ -1,4 +1,4 @@
-"""A pytest plugin with the engine `damaged`: a model in float32, harmed as `--gate-engine-arg=damage=NAME` says."""
+"""A pytest plugin with the engine `damaged`: a model in bfloat16, harmed as `--gate-engine-arg=damage=NAME` says."""
 
 import torch
 from transformers import AutoModelForCausalLM, MistralForCausalLM
@@ -10,19 +10,19 @@ GROUP = 64
 
 def rounded(values, bits):
     """To the nearest level, in groups."""
-    groups = values.reshape(-1, GROUP)
+    groups = values.float().reshape(-1, GROUP)
     low, high = groups.aminmax(dim=1, keepdim=True)
     step = (high - low).clamp(min=1e-8) / (2**bits - 1)
-    return (((groups - low) / step).round() * step + low).reshape(values.shape)
+    return (((groups - low) / step).round() * step + low).reshape(values.shape).to(values.dtype)
 
 
 @torch.no_grad()
 def load(folder, damage, longest):
     if damage == "half attention":
-        return MistralForCausalLM.from_pretrained(folder, dtype="float32", sliding_window=longest // 2)
+        return MistralForCausalLM.from_pretrained(folder, dtype="bfloat16", sliding_window=longest // 2)
     settings = {"rope_parameters": {"rope_type": "default", "rope_theta": 1e4}} if damage == "RoPE base 10,000" else {}
     model = AutoModelForCausalLM.from_pretrained(
-        folder, dtype="bfloat16" if damage == "bfloat16" else "float32", **settings
+        folder, dtype="float32" if damage == "float32" else "bfloat16", **settings
     )
     for name, module in model.named_modules():
         if damage.endswith("-bit weights") and name.endswith("_proj"):

@@ -9,7 +9,7 @@ from pathlib import Path
 from common import ROOT, SMALL_MODEL, run_gate
 
 TASKS = ["niah_single_2", "niah_single_3", "niah_multikey_1", "niah_multivalue"]
-HARMLESS = ["8-bit weights", "bfloat16"]
+HARMLESS = ["8-bit weights", "float32"]
 HARMFUL = ["5-bit weights", "4-bit weights", "4-bit cache", "RoPE base 10,000", "half attention", "no chat template"]
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--model", default=SMALL_MODEL)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,9 +11,9 @@ from string import Formatter, ascii_uppercase
 from typing import Any, Literal
 
 from releasegate.generators.inputs import InputError, reading
-from releasegate.generators.numbers import NUMBER, answer_key
+from releasegate.generators.numbers import answer_key
 from releasegate.generators.questions import Question
-from releasegate.generators.tables import Cells, read_table
+from releasegate.generators.tables import Cells, clean_text, read_table
 
 MOST_QUESTIONS = 500_000
 AnswersAre = Literal["letters", "from_0", "from_1", "texts"]
@@ -23,6 +22,7 @@ _QUESTION_HEADINGS, _ANSWER_HEADINGS = (
     ("answer", "expected_answer", "target"),
 )
 _CHOICES = "choices"
+_LOOKS_NUMERIC = re.compile(r"\W*\d[\d\W]*([eE][-+]?\d+)?")
 _PROMPTS = {
     "choice": "{question}\n\n{choices}\n\nAnswer with the letter of the right choice.",
     "number": '{question}\n\nWork it out, and end with a line of the form "Answer: <number>".',
@@ -51,7 +51,7 @@ class _Row:
                 f"{self.source}: `{column}` must be text or a number, not {value!r:.60}. "
                 f"The row has {', '.join(map(repr, self.cells)) or 'no columns'}."
             )
-        return unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
+        return clean_text(text)
 
     def items(self, column: str) -> list[Any]:
         """A list, which a CSV cell holds as JSON."""
@@ -121,9 +121,15 @@ class BenchmarkFiles:
     def _likely_metric(self, files: list[list[_Row]]) -> str:
         if any(self._choice_columns(rows[0]) for rows in files):
             return "choice"
-        keys = [answer_key(answer) for rows in files for row in rows for answer in self._answers(row)]
-        # One mistyped number must be an error, and must not change how all the others are scored.
-        return "number" if sum(bool(NUMBER.fullmatch(key.lstrip("$"))) for key in keys) > 0.9 * len(keys) else "any_of"
+        keys = [(row, answer_key(answer)) for rows in files for row in rows for answer in self._answers(row)]
+        others = [(row, key) for row, key in keys if not _LOOKS_NUMERIC.fullmatch(key)]
+        # One mistyped number must not change how all the others are scored.
+        if 0 < len(others) < len(keys) / 2:
+            raise InputError(
+                f"{others[0][0].source}: most answers are numbers, but {others[0][1]!r:.60} is not one. Correct it, or "
+                'set `metric`, such as to "any_of".'
+            )
+        return "any_of" if others else "number"
 
     def _questions(self, rows: list[_Row], metric: str) -> list[Question]:
         columns = self._choice_columns(rows[0])

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -132,3 +133,9 @@ def _rows_under(
 
 def _heading(cell: str) -> str:
     return cell.strip().lower()
+
+
+def clean_text(cell: str) -> str:
+    """Undo what editors and systems do to a text. Other spacing is kept, since a model may be sensitive to it."""
+    text = unicodedata.normalize("NFC", cell.replace("\r\n", "\n").strip())
+    return text if " " in text else text.replace("\N{NO-BREAK SPACE}", " ")

@@ -1,14 +1,13 @@
 """A benchmark's problems, from a user's CSV, JSON or JSON Lines file."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from releasegate.generators.contamination.problem import Problem, as_number
 from releasegate.generators.inputs import InputError
-from releasegate.generators.tables import Cells, read_table
+from releasegate.generators.tables import Cells, clean_text, read_table
 
 MOST_PROBLEMS, MOST_CHARACTERS = 100_000, 20_000
 _COLUMNS = {"question": ("question", "problem", "prompt"), "answer": ("answer", "expected_answer")}
@@ -38,10 +37,7 @@ def read_problems(path: Path) -> ProblemFile:
 def plain_problem(name: str, question: str, answer: str, solution: str = "") -> Problem:
     """GSM8K's answers are worked solutions that end in `#### 18`."""
     worked, mark, final = answer.rpartition("####")
-    question = unicodedata.normalize("NFC", question.replace("\r\n", "\n").strip())
-    # Spacing is kept, since a model may have learnt it, unless an editor has replaced all of it.
-    question = question if " " in question else question.replace("\N{NO-BREAK SPACE}", " ")
-    return Problem(name, question, as_number(final) or final.strip(), worked if mark else solution)
+    return Problem(name, clean_text(question), as_number(final) or final.strip(), worked if mark else solution)
 
 
 def _problem(place: str, number: int, cells: Cells) -> Problem:
