@@ -13,7 +13,7 @@ test: .venv/installed build/junit-10.xsd
 # Every released template and config in RELEASEGATE_TEST_DATA, and every task on real weights. `make test` takes a few.
 test-families: .venv/installed
 	test -d "$(RELEASEGATE_TEST_DATA)/models"
-	RELEASEGATE_ALL_FAMILIES=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 -k "test_templates or test_families or real_scores"
+	RELEASEGATE_ALL_FAMILIES=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 -k "released_templates or test_templates or test_families or real_scores"
 
 # In your own environment, which needs a CUDA build of torch and `pip install -e '.[dev]'`.
 test-gpu:

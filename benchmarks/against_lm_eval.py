@@ -21,7 +21,11 @@ from tabulate import tabulate
 
 from releasegate.fixtures.checkpoint import Checkpoint
 from releasegate.fixtures.cli import main as releasegate
+from releasegate.generators.lengths import parse_length
+from releasegate.generators.prompting import PromptFormat
 from releasegate.generators.ruler import RULER_TASKS
+from releasegate.generators.sources import BuiltinCorpus
+from releasegate.generators.sweep.samples import SweepSamples
 from releasegate.generators.wording import load_wording
 from support.vllm import ENVIRONMENT
 
@@ -37,6 +41,7 @@ parser.add_argument("--rounds", type=int, default=2)
 parser.add_argument("--batch-sizes", nargs="+", help="default: 1 2 4, or auto for vLLM")
 parser.add_argument("--by-task", action="store_true", help="both sides run the tasks one by one, and each is timed")
 parser.add_argument("--verdict", action="store_true", help="also time the gate's verdicts on 500 samples a task")
+parser.add_argument("--sweep", type=int, metavar="N", help="two sweep contexts, with lm-eval on N of their questions")
 options = parser.parse_args()
 IS_VLLM = options.engine == "vllm"
 MODEL = str(Checkpoint(options.model, {}).complete_folder)
@@ -131,5 +136,19 @@ def main(folder):
         print(f"lm-eval scaled to {FULL_PLAN}: {scaled:.0f} s: {scaled / ours:.1f}x")
 
 
+def sweep(folder):
+    prompt_format = PromptFormat(Checkpoint(MODEL, {}).tokenizer)
+    plan = SweepSamples(parse_length(options.length), 2, options.seed, BuiltinCorpus(), prompt_format)
+    asked = [plan[index] for index in range(options.sweep)]
+    rows = ({"input": sample.prompt.text, "answer_prefix": "", "outputs": sample.references} for sample in asked)
+    (path := folder / "sweep.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    theirs, (work,), scores = run_lm_eval(folder, {"sweep": (str(path), asked[0].budget)}, best_batch_size(folder))
+    _, samples, ours = gate("-k", "length", suite="sweep", tables="[sweep]\ncontexts = 2")
+    same = sum(sample.score == score for sample, score in zip(samples, scores["sweep"], strict=False))
+    scaled = theirs + work * (len(plan) / len(asked) - 1)
+    print(f"lm-eval: {theirs:.0f} s for {len(asked)} questions, so {scaled:.0f} s for {len(plan)}; {same} scores agree")
+    print(f"the gate: {ours:.0f} s for {len(samples)}: {scaled / ours:.1f}x")
+
+
 with tempfile.TemporaryDirectory() as scratch:
-    main(Path(scratch))
+    (sweep if options.sweep else main)(Path(scratch))

@@ -52,10 +52,16 @@ def join(folders: Sequence[Path], expected: int | None, known: Layouts) -> tuple
         generated=sum(run.tokens.generated for run in runs.values()),
     )
     origins = [origin for run in runs.values() for origin in _origins(run)]
-    needles = next((origin.needles for origin in origins if origin.needles), None)
+    # Only the part that ran a suite knows where that suite's prompts came from.
+    sources = {
+        name: value
+        for origin in origins
+        for name in ("needles", "wording")
+        if (value := getattr(origin, name)) not in (None, "builtin")
+    }
     joined = RunRecord(
         complete=True,
-        provenance=min(origins, key=lambda origin: origin.started).model_copy(update={"needles": needles}),
+        provenance=min(origins, key=lambda origin: origin.started).model_copy(update=sources),
         layouts={suite: layout for run in runs.values() for suite, layout in run.layouts.items()},
         parts=origins,
         tokens=tokens,

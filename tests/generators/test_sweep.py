@@ -7,6 +7,8 @@ from releasegate.generators.inputs import InputError
 from releasegate.generators.prompting import PromptFormat, Thinking
 from releasegate.generators.sources import BuiltinCorpus
 from releasegate.generators.sweep.samples import SweepSamples
+from releasegate.generators.turns import fitted
+from support.families import MARKERS, chosen, with_template
 from support.sweep import find
 
 
@@ -49,3 +51,13 @@ def test_a_sample_depends_on_the_seed_and_not_on_the_size_of_the_plan(tokenizer)
 def test_a_length_that_cannot_hold_the_facts_is_refused(tokenizer):
     with pytest.raises(InputError, match="1k is too short for the sweep"):
         sweep(PromptFormat(tokenizer, thinking=Thinking(budget=800)), 1024).check()
+
+
+@pytest.mark.parametrize("name", chosen(MARKERS, "gptoss r1"))
+def test_released_templates_share_a_context(data, tokenizer, name):
+    source = (data / f"models/templates/{name}.jinja").read_text(encoding="utf-8")
+    prompt_format = fitted(PromptFormat(with_template(tokenizer, source)), 32768)
+    sample = sweep(prompt_format, 8192, contexts=1)[7]
+    assert prompt_format.render(sample.prompt.message, sample.prompt.answer_prefix).digest == sample.prompt.digest
+    assert len(sample.prompt.tokens) - sample.prompt.shared < 100
+    assert len(sample.prompt.tokens) + sample.budget <= 8192
