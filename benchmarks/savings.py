@@ -10,7 +10,7 @@ from common import ruler_samples
 
 from releasegate.detectors.sequential import RISK
 from releasegate.detectors.verdict import Criterion
-from releasegate.fixtures.config import Ruler
+from releasegate.fixtures.ruler import RulerSettings
 from releasegate.generators.ruler import RULER_TASKS
 from releasegate.generators.sample import shared_prefix
 
@@ -36,7 +36,7 @@ def scores(points, parts):
 
 
 def gate_rounds(table):
-    thresholds = (Ruler().threshold(task, LENGTH) for task in PROFILE)
+    thresholds = (RulerSettings().threshold(task, LENGTH) for task in PROFILE)
     own = [Criterion(PLANNED, least, CASES).decide(table[:, [n]]).rounds for n, least in enumerate(thresholds)]
     return np.maximum(own, Criterion(PLANNED, 85, CASES).decide(table).rounds)
 
@@ -45,7 +45,7 @@ def oracle_rounds(table):
     """Wald's likelihood ratio test, told the true score: about the fewest samples that the same risks allow."""
     rounds = []
     for task, right in zip(PROFILE, table.T.astype(bool), strict=True):
-        needed = np.ceil(Ruler().threshold(task, LENGTH) * PLANNED / 100)
+        needed = np.ceil(RulerSettings().threshold(task, LENGTH) * PLANNED / 100)
         other, risk = (needed - 1, RISK) if right.sum() >= needed else (needed, RISK / CASES)
         found, missed = np.cumsum(right) - right, np.cumsum(~right) - ~right
         true, rival = (np.where(right, total - found, PLANNED - total - missed) for total in (right.sum(), other))
