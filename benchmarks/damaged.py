@@ -27,14 +27,20 @@ def load(folder, damage, longest):
     for name, module in model.named_modules():
         if damage.endswith("-bit weights") and name.endswith("_proj"):
             module.weight.copy_(rounded(module.weight, int(damage[0])))
+    return model
+
+
+def engine(target):
+    damage = target.settings.engine_args["damage"]
+    model = load(target.checkpoint.complete_folder, damage, target.longest_length)
+    checked = transformers_engine(model, target.format)
+    # Added after the engine's check of its fast path, which rounding in steps would fail.
+    for name, module in model.named_modules():
         if damage == "4-bit cache" and name.endswith(("k_proj", "v_proj")):
             module.register_forward_hook(lambda _, __, states: rounded(states, 4))
-    return model
+    return checked
 
 
 def pytest_gate_engine(target):
     if target.engine == "damaged":
-        folder, damage = target.checkpoint.complete_folder, target.settings.engine_args["damage"]
-        return Model(
-            lambda: transformers_engine(load(folder, damage, target.longest_length), target.format), name="damaged"
-        )
+        return Model(lambda: engine(target), name="damaged")
