@@ -57,9 +57,7 @@ class ContextCriterion(RegressionCriterion):
     contexts: Counts = field(kw_only=True)
     """For each sample, the number of its context, from 0."""
 
-    def chance_explains(self, scores: Scores) -> bool:
-        if len(scores) < len(self.baseline) or not self._is_over_margin(scores):
-            return False
+    def _could_be_chance(self, scores: Scores) -> bool:
         return chance_of_loss(self._net_changes(scores)) > FALSE_ALARMS / self.comparisons
 
     def detectable_drop(self, scores: Scores) -> float | None:

@@ -74,8 +74,9 @@ class RegressionCriterion:
 
     def chance_explains(self, scores: Scores) -> bool:
         """Whether the whole plan has run, and shows a drop over the margin that an equal model could show too."""
-        if len(scores) < len(self.baseline) or not self._is_over_margin(scores):
-            return False
+        return len(scores) >= len(self.baseline) and self._is_over_margin(scores) and self._could_be_chance(scores)
+
+    def _could_be_chance(self, scores: Scores) -> bool:
         changes = self._changes(scores)
         return bool(-changes.sum() <= self._z * np.sqrt(np.square(changes).sum()))
 

@@ -97,7 +97,8 @@ class BenchmarkFiles:
         table = read_table(
             path, {**columns, self._answer_column: (self.answer,) if self.answer else _ANSWER_HEADINGS}, self.columns
         )
-        rows = [_Row(f"{self._name(path)}, {place}", cells) for place, cells in islice(table, MOST_QUESTIONS + 1)]
+        name = self._name(path)
+        rows = [_Row(f"{name}, {place}", cells) for place, cells in islice(table, MOST_QUESTIONS + 1)]
         if not 0 < len(rows) <= MOST_QUESTIONS:
             raise InputError(
                 f"{path} must hold 1 to {MOST_QUESTIONS:,} questions, but has {'more' if rows else 'none'}."
