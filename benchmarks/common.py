@@ -31,11 +31,11 @@ def ruler_samples(task, length, planned=500, seed=2027, model=SMALL_MODEL):
     return RulerSamples(task, RULER_TASKS[task], length, planned, seed, *_sources(model))
 
 
-def run_gate(tasks, *options, suite="ruler", tables="", exhaustive=True):
+def run_gate(tasks, *options, suite="ruler", tables="", exhaustive=True, out=None):
     """An uncached run with these RULER tasks: its record, its samples, and the seconds that it took."""
     with tempfile.TemporaryDirectory() as folder:
-        config = Path(folder, "gate.toml")
-        config.write_text(f"cache = 'off'\nout = '.'\n{tables}\n[ruler]\ntasks = {list(tasks)}")
+        config, out = Path(folder, "gate.toml"), Path(out or folder)
+        config.write_text(f"cache = 'off'\nout = '{out}'\n{tables}\n[ruler]\ntasks = {list(tasks)}")
         command = [sys.executable, "-m", "pytest", "suites", "-m", suite, f"--gate-config={config}", *options]
         command += ["--gate-exhaustive"] * exhaustive
         started = time.monotonic()
@@ -43,4 +43,4 @@ def run_gate(tasks, *options, suite="ruler", tables="", exhaustive=True):
         seconds = time.monotonic() - started
         if result.returncode > 1 or " error" in result.stdout.splitlines()[-1]:
             sys.exit(result.stdout)
-        return *read_run(Path(folder), LAYOUTS), seconds
+        return *read_run(out, LAYOUTS), seconds

@@ -19,12 +19,18 @@ parser.add_argument("--seed", default="2027")
 options = parser.parse_args()
 
 
+def kept(suite):
+    """The baseline and each run's reports stay here, so that the rows can be run a few at a time."""
+    return ROOT / "build" / "damage" / f"{Path(options.model).name}-{options.seed}-{suite}"
+
+
 def gate(suite, damage, option):
     settings = f"samples = 50\nlengths = ['1k', '2k']\nchat_template = {str(damage != 'no chat template').lower()}"
     engine = "-p", "benchmarks.damaged", "--gate-engine=damaged", f"--gate-engine-arg=damage={damage}"
     plan = f"--gate-model={options.model}", f"--gate-seed={options.seed}", option
     tables = f"{settings}\n[regression]\nabsolute_thresholds = false"
-    run, samples, seconds = run_gate(TASKS, *engine, *plan, suite=suite, tables=tables, exhaustive=False)
+    out = kept(suite) / damage.replace(" ", "-").replace(",", "")
+    run, samples, seconds = run_gate(TASKS, *engine, *plan, suite=suite, tables=tables, exhaustive=False, out=out)
     score = 100 * sum(sample.score for sample in samples) / len(samples)
     failed = [case.label for case in run.cases if case.outcome == "failed"]
     print(f"{suite}, {damage}: score {score:.1f} on {len(samples)} samples; {run.tokens.prefilled:,} tokens; ", end="")
@@ -32,8 +38,7 @@ def gate(suite, damage, option):
 
 
 for suite in options.suites:
-    # Kept, so that the rows can be run a few at a time.
-    baseline = ROOT / "build" / "damage" / f"{Path(options.model).name}-{options.seed}-{suite}.json"
+    baseline = kept(suite) / "baseline.json"
     if not baseline.exists():
         baseline.parent.mkdir(parents=True, exist_ok=True)
         gate(suite, "none", f"--gate-save-baseline={baseline}")
