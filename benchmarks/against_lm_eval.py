@@ -27,7 +27,7 @@ from releasegate.generators.ruler import RULER_TASKS
 from releasegate.generators.sources import BuiltinCorpus
 from releasegate.generators.sweep.samples import SweepSamples
 from releasegate.generators.wording import load_wording
-from support.vllm import ENVIRONMENT
+from support.real_servers import ENVIRONMENT
 
 FULL_PLAN = 500 * len(RULER_TASKS)
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

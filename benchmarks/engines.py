@@ -12,7 +12,7 @@ from pathlib import Path
 from common import SMALL_MODEL, run_gate
 
 from releasegate.fixtures.checkpoint import Checkpoint
-from support.vllm import ENVIRONMENT, vllm_server
+from support.real_servers import ENVIRONMENT, vllm_server
 
 # Every task that fits in 1k, but for two that this model nearly always or never gets right.
 TASKS = ["niah_single_2", "niah_single_3", "niah_multikey_1", "niah_multikey_2", "niah_multivalue", "niah_multiquery"]

@@ -14,6 +14,7 @@ from support.retraining import TASKS, criterion, is_caught, is_red, releases
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--runs", type=int, default=2000)
 parser.add_argument("--seed", type=int, default=2027)
+parser.add_argument("--differing", type=float, nargs="+", default=[0.02, 0.1, 0.2, 0.3, 0.5])
 parser.add_argument("--unpaired", action="store_true")
 options = parser.parse_args()
 rng, paired = np.random.default_rng(options.seed), not options.unpaired
@@ -38,7 +39,7 @@ rows = [
         percent(is_caught, 500, differing, 0.03, TASKS),
         samples_to_pass(differing),
     ]
-    for differing in (0.02, 0.1, 0.2, 0.3)
+    for differing in options.differing
 ]
 headers = "differ", "% red at 100", "% red at 500", "% caught: 10 in a task", "3 in the mean", "samples a task"
 print(tabulate(rows, headers, floatfmt=".1f"))

@@ -1,6 +1,6 @@
 """What the sweep and four RULER tasks each catch of real damage at 1k and 2k, and the tokens that they take.
 
-python benchmarks/sweep_damage.py [--model=NAME] [--suites sweep ruler] [--seed=N]
+python benchmarks/sweep_damage.py [--model=NAME] [--suites sweep ruler] [--seed=N] [-x]
 """
 
 import argparse
@@ -16,6 +16,7 @@ parser.add_argument("--model", default=SMALL_MODEL)
 parser.add_argument("--suites", nargs="+", default=["sweep", "ruler"])
 parser.add_argument("--damage", nargs="+", default=HARMLESS + HARMFUL)
 parser.add_argument("--seed", default="2027")
+parser.add_argument("-x", action="store_true", help="stop each run at its first failure")
 options = parser.parse_args()
 
 
@@ -27,7 +28,7 @@ def kept(suite):
 def gate(suite, damage, option):
     settings = f"samples = 50\nlengths = ['1k', '2k']\nchat_template = {str(damage != 'no chat template').lower()}"
     engine = "-p", "benchmarks.damaged", "--gate-engine=damaged", f"--gate-engine-arg=damage={damage}"
-    plan = f"--gate-model={options.model}", f"--gate-seed={options.seed}", option
+    plan = f"--gate-model={options.model}", f"--gate-seed={options.seed}", option, *["-x"] * options.x
     tables = f"{settings}\n[regression]\nabsolute_thresholds = false"
     out = kept(suite) / damage.replace(" ", "-").replace(",", "")
     run, samples, seconds = run_gate(TASKS, *engine, *plan, suite=suite, tables=tables, exhaustive=False, out=out)

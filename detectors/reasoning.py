@@ -67,8 +67,8 @@ class Grader:
         thinking = self.format.thinking
         if not (thinking.start in text or thinking.end in text or thinking.is_opened_by(self.sample.prompt)):
             return False
-        answer, budget = len(self.format.encode(final)), self.sample.budget
-        return answer < budget - thinking.budget or answer < len(self.format.encode(text)) / 2
+        answer, budget = self.format.estimate(final), self.sample.budget
+        return answer < budget - thinking.budget or answer < self.format.estimate(text) / 2
 
     def _final_answer(self, text: str) -> str:
         """All that stands outside any trace. A trace that never closes runs to the end."""

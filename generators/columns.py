@@ -39,7 +39,7 @@ def by_column(
 
 def _counter(prompt_format: PromptFormat) -> Callable[[str], int]:
     """Long conversations are often drawn from one pool of messages, so each is counted once."""
-    return cache(lambda text: len(prompt_format.encode(text)))
+    return cache(prompt_format.count)
 
 
 def _column(question: Question, count: Callable[[str], int], unit: int, longest: float) -> int:

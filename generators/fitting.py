@@ -56,7 +56,7 @@ class Fit:
 
     @property
     def tokens(self) -> int:
-        return len(self.prompt.tokens)
+        return self.prompt.size
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Reading what users supply, with errors that name the value and the fix."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 MAX_FILE_BYTES = 8 * 1024**3
+_MAY_HOLD_A_KEY = re.compile(r"(\b|_)(url|engine_args|body)\b")
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -95,7 +97,7 @@ def _describe(error: ValidationError) -> str:
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             message = "unknown key; check its spelling and its table, or remove it"
-        elif problem["type"] not in ("missing", "value_error"):
+        elif problem["type"] not in ("missing", "value_error") and not _MAY_HOLD_A_KEY.search(place):
             message += f", got {problem['input']!r:.80}"
         problems.append(f"{place}: {message}" if place else message)
     return "; ".join(problems)

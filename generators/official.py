@@ -55,7 +55,7 @@ class _Origin(BaseModel):
 def official_row(samples: RulerSamples, index: int, with_template: bool = True) -> dict[str, Any]:
     sample = samples[index]
     text = sample.prompt.text.removesuffix(sample.prompt.answer_prefix) if with_template else sample.prompt.message
-    length = len(sample.prompt.tokens) + sample.budget
+    length = sample.prompt.size + sample.budget
     row = {
         "index": index,
         "input": text,
@@ -65,7 +65,7 @@ def official_row(samples: RulerSamples, index: int, with_template: bool = True) 
         "answer_prefix": sample.prompt.answer_prefix,
     }
     if isinstance(samples.settings, Niah):
-        row["token_position_answer"] = len(samples.format.encode(text[: text.index(sample.references[0])]))
+        row["token_position_answer"] = samples.format.count(text[: text.index(sample.references[0])])
     return row
 
 
@@ -155,7 +155,7 @@ class ReplaySamples:
 
     def __getitem__(self, index: int) -> Sample:
         sample = self._sample(read_row(self.path, self._rows[index], _Row))
-        needed = len(sample.prompt.tokens) + sample.budget
+        needed = sample.prompt.size + sample.budget
         if self.window and needed > self.window:
             raise InputError(
                 f"{self.path}, line {self._rows[index].number}: prompt and answer need {needed} tokens, but the "
@@ -165,7 +165,7 @@ class ReplaySamples:
 
     def check(self) -> None:
         characters = [len(read_row(self.path, place, _Row).input) for place in self._rows]
-        longest = len(self[characters.index(max(characters))].prompt.tokens)
+        longest = self[characters.index(max(characters))].prompt.size
         if longest < _LEAST_FILL * self.length:
             raise InputError(
                 f"{self.path}: the longest prompt has {longest} tokens, too few to test {length_label(self.length)}. "

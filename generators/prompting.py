@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -84,6 +84,17 @@ class PromptFormat:
         # Tracking no offsets saves a third of the time.
         return list(self._backend.encode_batch_fast([text], add_special_tokens=False)[0].ids)
 
+    def count(self, text: str) -> int:
+        return len(self.encode(text))
+
+    def estimate(self, text: str) -> int:
+        """A count that never waits for a server."""
+        return self.count(text)
+
+    def suited_to(self, example: Callable[[], str]) -> Self:
+        """The format for texts like the example. One that only estimates its counts measures the example."""
+        return self
+
     def decode(self, tokens: Sequence[int]) -> str:
         skip = not self.keeps_special_tokens
         return str(self.tokenizer.decode(tokens, skip_special_tokens=skip, clean_up_tokenization_spaces=False))
@@ -117,6 +128,12 @@ class PromptFormat:
         vocabulary = json.dumps(self.tokenizer.get_vocab(), sort_keys=True)
         return digest(vocabulary, self.render("Is 1234567 a well-known\n\nnumber?", " Answer:").digest)
 
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """All that it adds to the key of a cached answer."""
+        backend = getattr(self.tokenizer, "backend_tokenizer", None)
+        return self.digest, backend.to_str() if backend else "", str(self.tokenizer.eos_token_id)
+
     @cached_property
     def _backend(self) -> Any:
         """A copy, since the tokenizer's files or another user of it can turn truncation on."""
@@ -139,13 +156,16 @@ class PromptFormat:
         return cache(self._template.check_keeps)
 
     def _wrap(self, message: str, history: Sequence[Message]) -> str:
-        before = with_system_prompt(self.system, history)
         if not self.is_chat:
-            # Only a chat server gets earlier turns here. It is sent the messages, and this text sizes and names them.
-            return "".join(f"{turn['role']}: {turn['content']}\n\n" for turn in before) + message
-        if before:
+            return self._transcript(message, history)
+        if before := with_system_prompt(self.system, history):
             self._check_keeps(tuple(turn["role"] for turn in before))
         text = self._template.render(message + self.command, history=history)
         if message.strip() not in text:
             raise InputError("The chat template drops or alters the user's message. Fix the tokenizer's template.")
         return text + self.opening
+
+    def _transcript(self, message: str, history: Sequence[Message]) -> str:
+        """Only a chat server gets earlier turns here. It is sent the messages, and this text sizes and names them."""
+        before = with_system_prompt(self.system, history)
+        return "".join(f"{turn['role']}: {turn['content']}\n\n" for turn in before) + message

@@ -178,7 +178,7 @@ class QuestionSamples:
 
     @cached_property
     def _sizes(self) -> list[int]:
-        return [len(self[index].prompt.tokens) for index in range(len(self))]
+        return [self[index].prompt.size for index in range(len(self))]
 
     @property
     def _metric(self) -> Metric | Scorer:

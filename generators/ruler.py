@@ -11,6 +11,7 @@ from pydantic import Field
 from releasegate.generators.aggregation import CommonWords, FrequentWords, WordCount
 from releasegate.generators.atoms import seeded
 from releasegate.generators.corpus import Corpus
+from releasegate.generators.counting import LONGEST_EXAMPLE
 from releasegate.generators.fitting import Draft, Fit, Room, fit
 from releasegate.generators.inputs import InputError, digest
 from releasegate.generators.lengths import length_label
@@ -85,6 +86,19 @@ class RulerSamples:
         return Sample(found.prompt, found.draft.references, self.settings.metric, self._room.budget, found.draft.depth)
 
     def fitted(self, index: int) -> Fit:
+        return self._suited._fitted(index)
+
+    @cached_property
+    def _suited(self) -> "RulerSamples":
+        def example() -> str:
+            size, tokens_per_unit = self._calibration
+            # Half the length cannot overflow the window, however wrong the first estimate is.
+            cut = (self._room.aim - min(self._room.aim / 2, LONGEST_EXAMPLE)) / tokens_per_unit
+            return self._draft(0, max(self.settings.smallest, round(size - cut))).message
+
+        return replace(self, format=self.format.suited_to(example))
+
+    def _fitted(self, index: int) -> Fit:
         start, tokens_per_unit = self._calibration
         found = fit(lambda size: self._attempt(index, size), self._room, self.settings.smallest, start, tokens_per_unit)
         if found is None:

@@ -66,6 +66,13 @@ class Prompt:
     """How many of its first tokens are a context on which other questions will be asked too."""
     context: str = ""
     """A hash of those tokens."""
+    surplus: int = 0
+    """Without a tokenizer, `tokens` are the text's bytes. This is the model's count less theirs."""
+
+    @property
+    def size(self) -> int:
+        """In the model's tokens."""
+        return len(self.tokens) + self.surplus
 
     @property
     def digest(self) -> str:

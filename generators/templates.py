@@ -18,6 +18,7 @@ Markers = tuple[str, str]
 DEFAULT_MARKERS = "<think>", "</think>"
 # For what a template cannot show: Gemma 4 renders a trace only beside a tool call, and Magistral's knows none.
 _KNOWN_MARKERS = (("<|channel>thought", "<channel|>"), ("[THINK]", "[/THINK]"), ("◁think▷", "◁/think▷"))
+ALL_MARKERS = (DEFAULT_MARKERS, *_KNOWN_MARKERS)
 THINKING_WORDS = re.compile("think|thought|reason", re.IGNORECASE)
 _SWITCH = re.compile("(enable_|use_)?(think|thinking|reasoning)")
 _TAG = re.compile(r"<[^<>\s]+>|\[[^\[\]\s]+\]")

@@ -81,7 +81,7 @@ def describe(chosen: PromptFormat) -> str:
         style += f" with {arguments}"
     if chosen.system:
         # Records go into git and dashboards, and a team may not want its prompt there.
-        style += f"; system prompt {digest(chosen.system)[:8]} of {len(chosen.encode(chosen.system))} tokens"
+        style += f"; system prompt {digest(chosen.system)[:8]} of {chosen.count(chosen.system)} tokens"
     if thinking.budget:
         return f"{style}; thinking budget {thinking.budget}, from {thinking.start} to {thinking.end}, no answer prefix"
     if chosen.opening:

@@ -9,6 +9,7 @@ from releasegate.reports.baseline import Baseline, ScoredPlan
 from releasegate.reports.explain import headline, regression_notes
 from releasegate.reports.record import CaseRecord
 from releasegate.reports.reference import Margins
+from releasegate.reports.setups import differences
 from releasegate.reports.text import one_line
 
 
@@ -30,6 +31,8 @@ def compare(old: Baseline, new: Baseline, margins: Margins) -> tuple[list[str], 
     audited = len(fixtures) * (2 if margins.absolute_thresholds else 1)
     judged += [_judge_flags(old, pair, margins, audited) for pair in fixtures]
     lines = [f"old: {one_line(old.provenance.model)}", f"new: {one_line(new.provenance.model)}"]
+    if changed := differences(old.provenance, new.provenance):
+        lines.append(one_line(f"changed: {'; '.join(changed)}"))
     return lines + [f"{word:9} {line}" for word, line in judged], all(word == "pass" for word, _ in judged)
 
 

@@ -64,6 +64,7 @@ def join(folders: Sequence[Path], expected: int | None, known: Layouts) -> tuple
         provenance=min(origins, key=lambda origin: origin.started).model_copy(update=sources),
         layouts={suite: layout for run in runs.values() for suite, layout in run.layouts.items()},
         parts=origins,
+        baseline=next((run.baseline for run in runs.values() if run.baseline), None),
         tokens=tokens,
         plans=plans,
         cases=_cases(runs),

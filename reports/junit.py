@@ -23,4 +23,5 @@ def provenance_properties(provenance: Provenance) -> Properties:
     origin = provenance.model_dump(
         include={"model", "tokenizer", "engine", "data", "wording", "seed", "demo", "version"}
     )
+    origin["decoding"] = "greedy" if provenance.is_greedy else "sampled"
     return [(name, str(value)) for name, value in origin.items()]

@@ -5,9 +5,14 @@ from collections import Counter
 from releasegate.reports import coverage
 from releasegate.reports.explain import drift
 from releasegate.reports.record import CaseRecord, Provenance, RunRecord
+from releasegate.reports.setups import differences
 
 COMPARABLE = "Only official prompts (--gate-replay) give figures comparable with a leaderboard."
 DEMO = "DEMO: a small model with its failures accepted. Gate your own with --gate-model=NAME."
+SAMPLED = (
+    "This model samples its answers, so another run would score a little differently, and a case near its threshold "
+    "may go either way. Regression cases allow for that."
+)
 _LISTED = 12
 
 
@@ -56,7 +61,7 @@ def remarks(run: RunRecord) -> list[str]:
         for case, found in sorted(judged, key=lambda pair: -pair[1].drift)
         if found.drift > (found.margin or 0)
     ]
-    lines = coverage.shortfalls(run)
+    lines = [*coverage.shortfalls(run), *([] if run.provenance.is_greedy else [SAMPLED]), *changes(run)]
     if excused:
         lines.append(f"Drops over the margin that chance explains: {coverage.named(excused, _LISTED)}.")
     if drifted:
@@ -100,11 +105,22 @@ def describe(provenance: Provenance) -> list[str]:
     return [
         *([DEMO] if provenance.demo else []),
         f"model: {provenance.model}; engine: {provenance.engine}" + (f" ({settings})" if settings else ""),
+        *([f"server: {found}"] if (found := _server(provenance)) else []),
         *([f"gate file: {provenance.gate_file}"] if provenance.gate_file else []),
         f"data: {provenance.data}; wording: {provenance.wording}; seed: {provenance.seed}; {provenance.prompt_style}",
         *([f"needles: {provenance.needles}"] if provenance.needles else []),
         COMPARABLE,
     ]
+
+
+def _server(provenance: Provenance) -> str:
+    seen = {"fingerprint": ", ".join(provenance.fingerprints)} if provenance.fingerprints else {}
+    return "; ".join(f"{name}: {fact}" for name, fact in (provenance.server | seen).items())
+
+
+def changes(run: RunRecord) -> list[str]:
+    changed = differences(run.baseline, run.provenance) if run.baseline else []
+    return [f"Changed since the baseline: {'; '.join(changed)}."] if changed else []
 
 
 def commands(run: RunRecord) -> list[str]:

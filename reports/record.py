@@ -43,6 +43,11 @@ class Provenance(BaseModel):
     """Those that this job ran."""
     gate_file_lengths: list[str] = []
     """Those that --gate-lengths replaced."""
+    server: dict[str, str] = {}
+    """What the handshake found."""
+    fingerprints: list[str] = []
+    """Each `system_fingerprint` in a server's replies."""
+    is_greedy: bool = True
 
 
 class Place(BaseModel):
@@ -229,7 +234,7 @@ class Versioned(BaseModel):
 class Results(Versioned):
     """What a run record and a baseline have in common."""
 
-    format: int = 3
+    format: int = 4
     provenance: Provenance
     layouts: dict[str, Layout] = {}
 
@@ -275,6 +280,8 @@ class RunRecord(Results):
     """Of the suites that ran. None if that is not known: format 1 did not record it."""
     comparisons: int = 0
     """The cases that share the chance of a false regression. A part counts those of the whole."""
+    baseline: Provenance | None = None
+    """Of the release that it was compared with."""
 
     @property
     def suites(self) -> list[str]:

@@ -18,7 +18,7 @@ def plan_lines(run: RunRecord) -> list[str]:
     if any(plan.per_context > 1 for plan in run.plans):
         size += f"; about {sum(plan.to_prefill for plan in run.plans):,} to prefill, since questions share contexts"
     partial = [f"partial result: {gap}" for gap in coverage.gaps(run)]
-    return list(map(one_line, [*overview.describe(run.provenance), size, *partial]))
+    return list(map(one_line, [*overview.describe(run.provenance), *overview.changes(run), size, *partial]))
 
 
 def summary_lines(run: RunRecord, samples: Sequence[SampleRecord], width: int) -> list[str]:

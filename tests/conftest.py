@@ -10,7 +10,7 @@ from support import models
 from support.project import ROOT, SMALL_MODEL, Project
 
 # The first two need their own environment: `make test-engines` and `make test-gpu`.
-collect_ignore = ["real_vllm", "real_gpu", "stored"]
+collect_ignore = ["real_engines", "real_gpu", "stored"]
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=25)
 hypothesis.settings.load_profile("quick")

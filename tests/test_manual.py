@@ -73,7 +73,10 @@ def test_qualify_a_quantization(project, follow, monkeypatch):
 
 
 def test_gate_a_server(project, follow, sentencepiece, monkeypatch):
-    server, page = Server(sentencepiece, lambda exchange: exchange.answer("Nobody.")), "docs/how-to/gate-a-server.md"
+    server, page = (
+        Server(sentencepiece, lambda exchange: exchange.answer("Nobody."), 8192),
+        "docs/how-to/gate-a-server.md",
+    )
     settings = blocks(page, "toml")[0].replace("http://localhost:8000/v1", server.url)
     small = "lengths = ['1k']\nsamples = 1\n[ruler]\ntasks = ['niah_single_2']\n"
     (project.path / "gate.toml").write_text(settings + small + SMALL)

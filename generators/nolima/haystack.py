@@ -15,6 +15,7 @@ from releasegate.generators.nolima.overlap import Conflicts
 from releasegate.generators.prompting import PromptFormat
 
 _SPARES = 400
+_EXAMPLE_CHARACTERS = 3000
 _SHORTEST_SPARE = 8
 _MOST_EMPTY_EXCERPTS = 1000
 
@@ -37,7 +38,7 @@ class Haystack:
     def __init__(
         self, corpus: Corpus, conflicts: Conflicts, prompt_format: PromptFormat, seed: int, number: int
     ) -> None:
-        self._corpus, self._conflicts, self._format = corpus, conflicts, prompt_format
+        self._corpus, self._conflicts, self._general_format = corpus, conflicts, prompt_format
         self._seed = seed, "haystack", number
         self._unread = self._read(seeded(*self._seed))
         self._pieces: list[Piece] = []
@@ -71,6 +72,15 @@ class Haystack:
         return taken, end
 
     @cached_property
+    def _format(self) -> PromptFormat:
+        def example() -> str:
+            # The openings of many excerpts, short enough together for the smallest window.
+            excerpts = islice(self._corpus.excerpts(seeded("example")), 100)
+            return " ".join(sentence for excerpt in excerpts for sentence in excerpt[:2])[:_EXAMPLE_CHARACTERS]
+
+        return self._general_format.suited_to(example)
+
+    @cached_property
     def _spares(self) -> list[Piece]:
         pieces = islice(self._read(seeded(*self._seed, "spares")), _SPARES)
         return [piece for piece in pieces if piece.text.startswith(" ") and not piece.bystander]
@@ -93,7 +103,7 @@ class Haystack:
                     sentences.insert(place, bystander)
             for place, (sentence, name) in enumerate(sentences):
                 text = (" " if place else "\n") + sentence
-                yield Piece(text, len(self._format.encode(text)), name)
+                yield Piece(text, self._format.count(text), name)
 
     def _bystanders(self, rng: Random) -> Iterator[tuple[str, str]]:
         data = builtin_data()["bystanders"]

@@ -159,9 +159,9 @@ class NolimaSamples:
         prompt = benchmark.format.render(message, "" if benchmark.format.is_chat else "\nAnswer:")
 
         budget = ANSWER_BUDGET + benchmark.format.thinking.budget
-        if benchmark.window and len(prompt.tokens) + budget > benchmark.window:
+        if benchmark.window and prompt.size + budget > benchmark.window:
             raise InputError(
-                f"A haystack of {self.length} tokens makes {len(prompt.tokens) + budget} with its question and answer, "
+                f"A haystack of {self.length} tokens makes {prompt.size + budget} with its question and answer, "
                 f"beyond the model's window of {benchmark.window}. Choose shorter lengths with --gate-lengths."
             )
         hops = "twohop" if placed.kind.startswith("twohop") else placed.kind

@@ -9,6 +9,7 @@ import numpy as np
 
 from releasegate.generators.atoms import seeded
 from releasegate.generators.corpus import Corpus
+from releasegate.generators.counting import LONGEST_EXAMPLE
 from releasegate.generators.fitting import Draft, Fit, Room, fit
 from releasegate.generators.inputs import InputError, digest
 from releasegate.generators.lengths import K, length_label
@@ -79,6 +80,7 @@ class SweepSamples:
             answer_prefix=ending.answer_prefix,
             text=shared.text + ending.text,
             tokens=np.concatenate([shared.tokens, ending.tokens]),
+            surplus=shared.surplus + ending.surplus,
         )
         depth = context.text.index(fact.sentence[1]) / len(context.text)
         traits = {"kind": fact.kind, "band": BAND_TASKS[position % BANDS], "question": fact.question}
@@ -86,7 +88,7 @@ class SweepSamples:
 
     def check(self) -> None:
         # Only a short length, or one that a long system prompt or thinking budget fills, can be too short.
-        if self.length - self._budget - len(self.format.render("?", "").tokens) < 8 * K:
+        if self.length - self._budget - self.format.render("?", "").size < 8 * K:
             for number in range(self.contexts):
                 self._fitted(number, self._facts(number), Room(self.length, self._budget), is_bare=True)
 
@@ -96,7 +98,14 @@ class SweepSamples:
 
     @cached_property
     def _context(self) -> Callable[[int], _Context]:
-        return lru_cache(_CONTEXTS_HELD)(self._build)
+        return lru_cache(_CONTEXTS_HELD)(replace(self, format=self.format.suited_to(self._example))._build)
+
+    def _example(self) -> str:
+        """Half a context, which cannot overflow the window."""
+        facts = self._facts(0)
+        bare = self._fitted(0, facts, Room(self.length, self._budget), is_bare=True)
+        text = self._text(0, facts, max(0, min(self.length, 2 * LONGEST_EXAMPLE) - self._budget - bare.tokens))
+        return text[: len(text) // 2]
 
     def _facts(self, number: int) -> list[Fact]:
         return draw_facts(seeded(self.seed, TASK, self.length, number), self.per_context)
@@ -108,19 +117,21 @@ class SweepSamples:
         tokens = min(shared_prefix(short[0].tokens, other.tokens) for other in short[1:])
         text, message = (getattr(short[0], part).index(_CLOSING) + len(_CLOSING) for part in ("text", "message"))
         endings = [
-            Prompt(own.message[message:], own.answer_prefix, own.text[text:], own.tokens[tokens:]) for own in short
+            replace(own, message=own.message[message:], text=own.text[text:], tokens=own.tokens[tokens:])
+            for own in short
         ]
         first = endings[0]
-        room = Room(self.length, self._budget + max(len(ending.tokens) for ending in endings) - len(first.tokens))
+        room = Room(self.length, self._budget + max(ending.size for ending in endings) - first.size)
         found = self._fitted(number, facts, room)
-        whole, count = found.prompt, found.tokens - len(first.tokens)
+        whole, count = found.prompt, len(found.prompt.tokens) - len(first.tokens)
         if not (np.array_equal(whole.tokens[count:], first.tokens) and whole.text.endswith(first.text)):
             raise InputError(
                 "The chat template or tokenizer writes a question differently after a long text, so the sweep cannot "
                 "share a context between questions. Leave it out of `suites`."
             )
         start = replace(whole, text=whole.text.removesuffix(first.text), tokens=whole.tokens[:count])
-        return _Context(facts, found.draft.message, replace(start, shared=count, context=start.digest), endings)
+        start = replace(start, shared=count, context=start.digest, surplus=whole.surplus - first.surplus)
+        return _Context(facts, found.draft.message, start, endings)
 
     def _fitted(self, number: int, facts: Sequence[Fact], room: Room, is_bare: bool = False) -> Fit:
         """The first question's prompt, with as much prose around the facts as fills the room, unless it is bare."""

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from releasegate.fixtures.config import public_arguments
 from releasegate.fixtures.engines.base import Answer, Engine
 from releasegate.fixtures.model import Model
 from releasegate.generators.sample import shared_prefix
@@ -60,6 +59,6 @@ def scripted_model(target, reply):
     return Model(
         lambda: ScriptedEngine(reply, arguments.get("concurrency", 1), arguments.get("prefix_cache", False)),
         name=target.engine,
-        settings=public_arguments({name: value for name, value in arguments.items() if name != "concurrency"}),
+        settings={name: value for name, value in arguments.items() if name != "concurrency"},
         identity=arguments.get("identity"),
     )

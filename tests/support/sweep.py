@@ -29,8 +29,8 @@ def _guests():
 
 def find(message):
     """The answer, and how deep in the context it stands, from 0 to 1."""
-    _, context, _, asked = message.split("\n\n")
-    question = asked.removeprefix("Question: ").partition("\n")[0]
+    *_, context, _, asked = message.split("\n\n")
+    question = asked.removeprefix("Question: ").partition("?")[0] + "?"
     if pattern := _guests().get(question):
         (found,) = re.finditer(pattern, context)
     else:

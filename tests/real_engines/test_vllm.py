@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from support.leaks import CONTROLS, ITEMS, problems, write_problems
-from support.vllm import ENVIRONMENT, vllm_server
+from support.real_servers import ENVIRONMENT, litellm_proxy, vllm_server
 
 TASKS = ["niah_single_2", "niah_multivalue", "qa_1"]
 FLOAT32 = "--gate-engine-arg=dtype=float32"
@@ -27,11 +27,15 @@ def model(small_model, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(model, tmp_path_factory):
-    with vllm_server(
-        model, tmp_path_factory.mktemp("log") / "vllm.log", "--dtype=float32", "--max-model-len=2000"
-    ) as url:
-        yield f"--gate-url={url}", "--gate-engine=openai", "--gate-model=served", f"--gate-tokenizer={model}"
+def url(model, tmp_path_factory):
+    log = tmp_path_factory.mktemp("log") / "vllm.log"
+    with vllm_server(model, log, "--dtype=float32", "--max-model-len=2000") as url:
+        yield url
+
+
+@pytest.fixture
+def server(model, url):
+    return f"--gate-url={url}", "--gate-engine=openai", "--gate-model=served", f"--gate-tokenizer={model}"
 
 
 @pytest.fixture
@@ -90,7 +94,14 @@ def test_a_chat_server_that_continues_the_turn_agrees(gate, server):
 def test_a_server_that_truncates_or_is_too_small_gives_an_error(gate, server):
     truncate = '--gate-engine-arg=body={"truncate_prompt_tokens": 200}'
     gate.run(*server, truncate, "-k", "qa_1").assert_error("counted 200 prompt tokens")
-    gate.run(*server, "--gate-lengths=2k", "-k", "single").assert_error("is 2000 tokens, too small")
+    gate.run(*server, "--gate-lengths=2k", "-k", "single").assert_refused("window", "2000")
+
+
+def test_a_server_from_its_url_alone_and_behind_litellm(both_verdicts, url, tmp_path):
+    assert both_verdicts(url).record["provenance"]["server"]["window"] == "2000"
+    with litellm_proxy(url, tmp_path / "litellm.log", providers := ["hosted_vllm", "openai"]) as proxy:
+        for provider in providers:
+            assert both_verdicts(proxy, f"--gate-model={provider}").record["provenance"]["server"]["window"] == "2000"
 
 
 def test_in_process_it_makes_way_for_logittrace(gate, model):
