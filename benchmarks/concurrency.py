@@ -25,7 +25,7 @@ def slow_server():
             time.sleep(LATENCY)
         exchange.answer()
 
-    return Server(tokenizer, answer_late)
+    return Server(tokenizer, answer_late, names=[SMALL_MODEL])
 
 
 def seconds(samples, concurrency, replicas):

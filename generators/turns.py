@@ -15,10 +15,17 @@ def default_budget(window: int | None) -> int:
     return min(_BUDGET, (window or 4 * _BUDGET) // 4)
 
 
-def fitted(asked: PromptFormat, window: int | None, can_continue: bool = True, can_switch: bool = True) -> PromptFormat:
+def fitted(
+    asked: PromptFormat,
+    window: int | None,
+    can_continue: bool = True,
+    can_switch: bool = True,
+    is_trace_apart: bool = False,
+) -> PromptFormat:
     """`asked` with all that it leaves unsaid filled in. A model answers directly if it can, unless asked to think.
 
-    A chat server applies its own template. It may not continue a turn that is begun for it, or take arguments.
+    A chat server applies its own template. It may not continue a turn that is begun for it, or take arguments. If
+    it keeps the trace apart from the answer, the markers need not be known.
     """
     tokenizer, said = asked.tokenizer, asked.thinking.model_dump(exclude_unset=True)
     template = (
@@ -28,7 +35,8 @@ def fitted(asked: PromptFormat, window: int | None, can_continue: bool = True, c
     )
     start, end = (template and template.markers) or markers_in_vocabulary(tokenizer)
     thinking = Thinking(**({"start": start, "end": end} | said))
-    if thinking.budget and "end" not in said and not (template and template.markers) and len(asked.encode(end)) > 1:
+    can_find_end = is_trace_apart or "end" in said or (template and template.markers)
+    if thinking.budget and not can_find_end and len(asked.encode(end)) > 1:
         raise InputError(
             f"Neither the tokenizer nor its chat template knows {end}. "
             "Set `start` and `end` under [thinking] to the markers that this model writes."
