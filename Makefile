@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := generators detectors reports fixtures suites
 
-.PHONY: demo test test-families test-engines test-gpu lint
+.PHONY: demo test test-families test-engines test-vllm test-servers test-gpu lint
 
 demo: .venv/installed
 	$(BIN)/pytest suites -m ruler --gate-config=examples/demo.toml --junitxml=junit.xml
@@ -19,9 +19,14 @@ test-families: .venv/installed
 test-gpu:
 	HF_HUB_OFFLINE=1 $(PYTHON) -m pytest tests/real_gpu
 
+test-engines: test-vllm test-servers
+
+test-vllm: .venv-vllm/installed
+	OMP_NUM_THREADS=1 .venv-vllm/bin/pytest tests/real_engines/test_vllm.py -n 2
+
 # Needs micromamba.
-test-engines: .venv-vllm/installed build/llama.cpp/installed build/ollama/installed build/litellm/installed
-	OMP_NUM_THREADS=1 .venv-vllm/bin/pytest tests/real_engines -n 2
+test-servers: .venv-vllm/installed build/llama.cpp/installed build/ollama/installed build/litellm/installed
+	OMP_NUM_THREADS=1 .venv-vllm/bin/pytest tests/real_engines/test_servers.py -n 2
 
 # mypy and import-linter need the folders under their shared namespace, as they are once installed.
 lint: .venv/installed

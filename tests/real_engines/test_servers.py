@@ -1,9 +1,11 @@
-"""Servers that teams run, each gated from its URL alone. `make test-engines` installs them."""
+"""Other servers than vLLM's, each gated from its URL alone. `make test-engines` installs them."""
+
+import secrets
 
 import pytest
 
 from support.gguf_file import write_gguf
-from support.real_servers import llama_server, ollama_server
+from support.real_servers import litellm_proxy, llama_server, ollama_server, vllm_server
 
 WINDOW = 1024
 
@@ -26,3 +28,16 @@ def test_ollama(both_verdicts, project, gguf, tmp_path):
         assert run.record["provenance"]["server"]["window"] == str(WINDOW)
         project.configure(model=None, engine=None, url=url, window=4096, lengths=["2k"], samples=1)
         project.run().assert_error(f"window is {WINDOW} tokens")
+
+
+def test_litellm_in_both_modes(both_verdicts, small_model, tmp_path, monkeypatch):
+    key, providers = f"sk-{secrets.token_hex()}", ["hosted_vllm", "openai"]
+    for variable in ("LITELLM_MASTER_KEY", "OPENAI_API_KEY"):
+        monkeypatch.setenv(variable, key)
+    with (
+        vllm_server(small_model, tmp_path / "vllm.log", f"--max-model-len={WINDOW}") as backend,
+        litellm_proxy(backend, tmp_path / "litellm.log", providers) as url,
+    ):
+        for provider in providers:
+            run = both_verdicts(url, f"--gate-model={provider}")
+            assert run.record["provenance"]["server"]["window"] == str(WINDOW)

@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from support.leaks import CONTROLS, ITEMS, problems, write_problems
-from support.real_servers import ENVIRONMENT, litellm_proxy, vllm_server
+from support.real_servers import ENVIRONMENT, vllm_server
 
 TASKS = ["niah_single_2", "niah_multivalue", "qa_1"]
 FLOAT32 = "--gate-engine-arg=dtype=float32"
@@ -97,11 +97,9 @@ def test_a_server_that_truncates_or_is_too_small_gives_an_error(gate, server):
     gate.run(*server, "--gate-lengths=2k", "-k", "single").assert_refused("window", "2000")
 
 
-def test_a_server_from_its_url_alone_and_behind_litellm(both_verdicts, url, tmp_path):
-    assert both_verdicts(url).record["provenance"]["server"]["window"] == "2000"
-    with litellm_proxy(url, tmp_path / "litellm.log", providers := ["hosted_vllm", "openai"]) as proxy:
-        for provider in providers:
-            assert both_verdicts(proxy, f"--gate-model={provider}").record["provenance"]["server"]["window"] == "2000"
+def test_a_server_from_its_url_alone(both_verdicts, url):
+    found = both_verdicts(url).record["provenance"]["server"]
+    assert (found["window"], found["also sent"]) == ("2000", "repetition_penalty")
 
 
 def test_in_process_it_makes_way_for_logittrace(gate, model):
