@@ -5,20 +5,19 @@ false-positive rate even when few items are flagged. With a margin of 0 they red
 test, respectively.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import cast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import beta
 
-from releasegate.detectors.logittrace.methods import METHODS, MethodName
+from releasegate.detectors.logittrace.methods import METHODS
 from releasegate.detectors.logittrace.reading import Labels, Values
-from releasegate.generators.contamination.fixture import TWINS
 
 FALSE_ALARMS = 0.01
 """The false-alarm rate allowed for all of a run's contamination cases together."""
+_USUAL_CEILING = 0.05
 _GRID = (np.arange(4000) + 0.5) / 4000
 _Chance = Callable[[float], float]
 
@@ -32,6 +31,48 @@ class Excess:
     high: float
     p_value: float
 
+    def less(self, rate: float) -> "Excess":
+        return Excess(self.value - rate, self.low - rate, self.high - rate, self.p_value)
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What a detector makes of a benchmark's items and their controls."""
+
+    items: Labels
+    controls: Labels
+    """Empty if there are none."""
+    paired: bool
+    ceiling: float = 1
+    """The cap on the flag rate of peers, if they look trained on."""
+    allowance: float = 0
+    """The flag rate that is put down to chance where no controls show it."""
+    scores: Sequence[Values] = ()
+    """Of the items and the controls. A higher one is more familiar."""
+    by_reading: dict[str, list[int]] = field(default_factory=dict)
+    """How many items and controls each reading flags."""
+
+    @property
+    def is_capped(self) -> bool:
+        return bool(len(self.controls) and self.controls.mean() > self.ceiling)
+
+    def excess(self, margin: float, level: float) -> Excess:
+        if self.paired:
+            return paired_excess(self.items, self.controls, margin + self.allowance, level).less(self.allowance)
+        if not len(self.controls):
+            return unpaired_excess(self.items, np.ones(1000, bool), margin, level, self.allowance)
+        return unpaired_excess(self.items, self.controls, margin, level, self.ceiling)
+
+    def most_leaked(self, excess: Excess, sensitivity: float) -> float:
+        """The largest leaked share that fits, if that share of leaked items is flagged. No assumed rate is deducted."""
+        assumed = self.allowance + (self.ceiling if self.is_capped else 0)
+        return min(1, max(0, excess.high + assumed) / sensitivity)
+
+
+def chance_rate(ceiling: float) -> float:
+    """The flag rate that is allowed without controls. A ceiling that is turned off must not turn off the test."""
+    return ceiling if ceiling < 1 else _USUAL_CEILING
+
 
 def control_ceiling(setting: float, method: str, paired: bool) -> float:
     """The cap on the controls' flag rate, where 1 means no cap.
@@ -39,12 +80,8 @@ def control_ceiling(setting: float, method: str, paired: bool) -> float:
     Unpaired controls may have been trained on too, and their flags would then hide a leak. Detectors with 0/1 scores
     get no cap, since they have no known flag rate on clean data.
     """
-    return setting if not paired and METHODS[cast(MethodName, method)].is_graded else 1
-
-
-def ceiling_for_plan(setting: float, inputs: Mapping[str, str]) -> float:
-    """`control_ceiling` for a stored plan, whose inputs name its detector and its kind of controls."""
-    return control_ceiling(setting, inputs["detector"], TWINS in inputs)
+    is_graded = method not in METHODS or METHODS[method].is_graded
+    return setting if is_graded and not paired else 1
 
 
 def paired_excess(items: Labels, others: Labels, margin: float, level: float) -> Excess:
@@ -77,13 +114,13 @@ def excess_over_release(
 ) -> Excess:
     """Test the rise in the items' flag rate since the baseline, minus any rise in the controls' rate.
 
-    `now` and `then` each hold the items' flags and the controls' flags.
+    `now` and `then` each hold the items' flags and, if there are any, the controls' flags.
     """
-    # A baseline stores only flags, so controls are assumed trained on, and capped, if over half are flagged.
-    shares = [share if (share := float(own[1].mean())) <= 0.5 else min(share, ceiling) for own in (now, then)]
+    # With flags alone, controls are assumed trained on, and capped, if over half are flagged.
+    rates = [float(own[1].mean()) if own[1:] else 0 for own in (now, then)]
+    shares = [rate if rate <= 0.5 else min(rate, ceiling) for rate in rates]
     drift = max(0.0, shares[0] - shares[1])
-    rise = paired_excess(now[0], then[0], margin + drift, level)
-    return Excess(rise.value - drift, rise.low - drift, rise.high - drift, rise.p_value)
+    return paired_excess(now[0], then[0], margin + drift, level).less(drift)
 
 
 def _excess(value: float, chance_under: _Chance, mirrored: _Chance, margin: float, level: float) -> Excess:

@@ -3,16 +3,16 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice, takewhile
 from pathlib import Path
 from string import Formatter, ascii_uppercase
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from releasegate.generators.inputs import InputError, reading
 from releasegate.generators.numbers import answer_key
-from releasegate.generators.questions import Question
+from releasegate.generators.questions import Question, checked_questions
 from releasegate.generators.tables import Cells, clean_text, read_table
 
 MOST_QUESTIONS = 500_000
@@ -62,6 +62,17 @@ class _Row:
         return value
 
 
+class Published(NamedTuple):
+    """A row without the instructions that the gate adds."""
+
+    source: str
+    cells: Cells
+    question: str
+    answer: str
+    """Its letter, if there are choices."""
+    choices: list[str]
+
+
 @dataclass(frozen=True)
 class BenchmarkFiles:
     """What is None is worked out from the files. Column names are in lower case."""
@@ -82,6 +93,21 @@ class BenchmarkFiles:
         metric = self.metric or self._likely_metric(files)
         questions = [question for rows in files for question in self._questions(rows, metric)]
         return questions, metric
+
+    def published(self) -> list[Published]:
+        found = []
+        for rows in map(self._rows, self.paths):
+            columns = self._choice_columns(rows[0])
+            bare = replace(self, prompt=self.prompt or ("{question}\n{choices}" if columns else None))
+            asked = bare._questions(rows, "choice" if columns else "any_of")
+            for row, question in zip(rows, checked_questions(rows[0].source, asked, "any_of"), strict=True):
+                text, choices = "\n\n".join(question.contents), _choices(row, columns) if columns else []
+                stem = text.partition(lettered(choices))[0].rstrip() if choices else text
+                found.append(Published(row.source, row.cells, stem, question.references[0], choices))
+        return found
+
+    def has_choices(self, cells: Cells) -> bool:
+        return any(cells.get(column) for column in self._choice_columns(_Row("", cells)))
 
     def _rows(self, path: Path) -> list[_Row]:
         named = [self.messages] if self.messages else [name for name in _fields(self.prompt or "") if name != _CHOICES]
@@ -152,9 +178,9 @@ class BenchmarkFiles:
             return self.choices
         listed = [name for name in (_CHOICES, "options") if name in row.cells]
         numbered = [name for name in row.cells if re.fullmatch(r"(choice|option)[ _]?([0-9]+|[a-z])", name)]
-        lettered = list(takewhile(row.cells.__contains__, ascii_uppercase.lower()))
+        letters = list(takewhile(row.cells.__contains__, ascii_uppercase.lower()))
         # By their names, since a file may have its columns in any order.
-        return listed[:1] or sorted(numbered, key=lambda name: (len(name), name)) or (lettered if lettered[2:] else [])
+        return listed[:1] or sorted(numbered, key=lambda name: (len(name), name)) or (letters if letters[2:] else [])
 
     def _letters(self, rows: list[_Row], answers: list[list[str]], choices: list[list[str]]) -> list[list[str]]:
         """A file writes its answers in one way. If two ways fit every row and disagree, the user must say which."""
@@ -212,5 +238,19 @@ def _fields(template: str) -> list[str]:
 
 
 def _filled(template: str, row: _Row, choices: list[str]) -> str:
-    listed = "\n".join(f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, choices, strict=False))
+    listed = lettered(choices)
     return "".join(text + (listed if name == _CHOICES else name and row.text(name)) for text, name in _parts(template))
+
+
+def lettered(choices: Sequence[str]) -> str:
+    return "\n".join(f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, choices, strict=False))
+
+
+def matching_files(pattern: Path) -> list[Path]:
+    """`*` stands for any part of a name. The folders before it may have other characters that a glob would read."""
+    folder = Path(*takewhile(lambda part: "*" not in part, pattern.parts))
+    if folder == pattern:
+        return [pattern]
+    if not (found := sorted(path for path in folder.glob(str(pattern.relative_to(folder))) if path.is_file())):
+        raise InputError(f"no file matches {pattern}. A path counts from the gate file's folder.")
+    return found

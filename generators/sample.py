@@ -29,6 +29,8 @@ class Scorer:
     """A hash of its code."""
 
 
+TWINS = "twins"
+"""The input of a contamination plan whose controls are its items' twins."""
 SCORER_VERSION = "scorer version"
 # Raise a version with any change to how a reply is scored, or to when its score is settled.
 _METRIC_VERSIONS: dict[Metric | Scorer, int] = {"first_number": 2}
@@ -77,6 +79,15 @@ class Prompt:
     @property
     def digest(self) -> str:
         return digest(self.tokens.astype("<i4").tobytes())
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A text whose likelihood is wanted."""
+
+    tokens: Tokens
+    start: int
+    """The first token that is scored. It is never the very first."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,11 @@
 """Rows of a CSV, JSON, JSON Lines or Parquet file, as users really save them."""
 
 import csv
+import gzip
 import io
 import json
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -17,6 +19,7 @@ Columns = Mapping[str, Sequence[str]]
 Cells = dict[str, Any]
 """By column, or by lower-case heading for the other cells. Numbers stay text, as they were written."""
 _SEPARATORS = ",;\t|"
+_MOST_UNZIPPED = 2**29
 
 
 class NoHeader(InputError):
@@ -43,12 +46,14 @@ def _rows(
     if (suffix := path.suffix.lower()) == ".parquet":
         yield from ((f"row {number}", row.items()) for number, row in enumerate(parquet_rows(path), 1))
         return
-    text = read_text(path)
+    text = _unzipped(path) if suffix == ".gz" else read_text(path)
+    if suffix == ".gz":
+        suffix = path.with_suffix("").suffix.lower()
     if suffix == ".json":
         if not isinstance(rows := _json(text), list):
             raise InputError(f"{path} is not a JSON list. Write a list of objects with {', '.join(columns)}.")
         yield from ((f"item {number}", _pairs(row)) for number, row in enumerate(rows, 1))
-    elif suffix in (".jsonl", ".ndjson"):
+    elif suffix in (".jsonl", ".ndjson") or (suffix == ".txt" and text.lstrip().startswith("{")):
         for number, line in enumerate(text.split("\n"), 1):
             with reading(f"{path}, line {number}"):
                 if line.strip():
@@ -57,6 +62,17 @@ def _rows(
         yield from _rows_without_header(path, text, list(header))
     else:
         yield from _separated_rows(path, text, columns)
+
+
+def _unzipped(path: Path) -> str:
+    try:
+        with gzip.open(path, "rt", encoding="utf-8-sig") as file:
+            text = file.read(_MOST_UNZIPPED + 1)
+    except (EOFError, zlib.error):
+        raise InputError(f"{path} is cut short or damaged. Copy it again.") from None
+    if len(text) > _MOST_UNZIPPED:
+        raise InputError(f"{path} unzips to more than {_MOST_UNZIPPED:,} characters. Unzip it, or use a smaller file.")
+    return text
 
 
 def parquet_rows(path: Path, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:

@@ -36,6 +36,22 @@ _Line = Annotated[str, Field(pattern=r"^([0-9a-f]{8}:(0|1|[0-9]+/[1-9][0-9]*)( |
 class ScoredPlan(Plan):
     samples: list[_Line]
     """`hash:score` for each sample in plan order, ten to a line. Scores are exact fractions."""
+    familiarity: dict[str, str] = {}
+    """For a contamination case: by reading, each problem's figure."""
+
+    @classmethod
+    def of(cls, plan: Plan, samples: Sequence[SampleRecord]) -> Self:
+        scores = (Fraction(sample.score).limit_denominator(10**6) for sample in samples)
+        entries = [f"{sample.prompt[:HASH_DIGITS]}:{score}" for sample, score in zip(samples, scores, strict=True)]
+        familiarity = {
+            name: " ".join(str(sample.familiarity.get(name, "nan")) for sample in samples)
+            for name in dict.fromkeys(name for sample in samples for name in sample.familiarity)
+        }
+        return cls(**plan.model_dump(), samples=_lines(entries), familiarity=familiarity)
+
+    @cached_property
+    def readings(self) -> dict[str, Scores]:
+        return {name: np.array(line.split(), dtype=float) for name, line in self.familiarity.items()}
 
     @cached_property
     def hashes(self) -> list[str]:
@@ -52,6 +68,8 @@ class ScoredPlan(Plan):
     def _check_scores(self) -> Self:
         if (self.scores > 1).any():
             raise ValueError("a score exceeds 1; restore the file or record it again")
+        if any(len(values) != len(self.scores) for values in self.readings.values()):
+            raise ValueError("a reading lacks some problems; restore the file or record it again")
         return self
 
 
@@ -64,11 +82,10 @@ class Baseline(Results):
 
     @classmethod
     def of(cls, run: RunRecord, samples: Iterable[SampleRecord]) -> "Baseline":
-        entries = defaultdict(list)
+        by_plan = defaultdict(list)
         for sample in sorted(samples, key=lambda sample: sample.index):
-            score = Fraction(sample.score).limit_denominator(10**6)
-            entries[sample.plan_key].append(f"{sample.prompt[:HASH_DIGITS]}:{score}")
-        plans = [ScoredPlan(**plan.model_dump(), samples=_lines(entries[plan.key])) for plan in run.plans]
+            by_plan[sample.plan_key].append(sample)
+        plans = [ScoredPlan.of(plan, by_plan[plan.key]) for plan in run.plans]
         baseline = cls(provenance=run.provenance, layouts=run.layouts, plans=plans, comparisons=run.comparisons)
         judged = (case.regression for case in run.cases if case.regression and case.score is not None)
         return baseline._with_best(regression.best for regression in judged if regression.best)
@@ -126,14 +143,11 @@ class Baseline(Results):
     def write(self, path: Path) -> None:
         write_whole(path, [self.model_dump_json(indent=1), "\n"])
 
-    def reference(self, case: Place, plans: Sequence[Plan], prompt_format: str | None) -> Reference:
-        """The scores to compare a case's plans with, or an `InputError` that names what differs.
-
-        Samples that are the same in any `prompt_format` give None for it.
-        """
+    def reference(self, case: Place, plans: Sequence[Plan], prompt_format: str) -> Reference:
+        """The scores to compare a case's plans with, or an `InputError` that names what differs."""
         stored, layout = [self.matching(plan) for plan in plans], self.layout(case.suite)
         pairs, arranged = list(zip(stored, plans, strict=True)), partial(layout.arranged, case.task)
-        is_paired = prompt_format in (None, self.provenance.prompt_format)
+        is_paired = prompt_format == self.provenance.prompt_format
         reference = Reference(
             arranged([then.scores[: now.planned] for then, now in pairs]),
             arranged([then.hashes[: now.planned] for then, now in pairs]).T.tolist() if is_paired else None,
@@ -148,6 +162,11 @@ class Baseline(Results):
             return replace(reference, refusal=refusal)
         best = self._best.get(case.key)
         return replace(reference, best=best, drift=best.score - _score(stored) if best else 0)
+
+    def flags(self, items: Plan) -> Reference:
+        """Which items of a contamination case were not flagged. They are the same under any tokenizer."""
+        stored = self.matching(items)
+        return Reference(stored.scores[:, None], [stored.hashes])
 
     def matching(self, plan: Plan) -> ScoredPlan:
         """The stored plan with the same samples. Its scorer's version may differ, which is no mistake of the user's."""

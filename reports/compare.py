@@ -23,9 +23,9 @@ def compare(old: Baseline, new: Baseline, margins: Margins) -> tuple[list[str], 
     comparisons = max(len(cases), new.comparisons)
     judged = [_judge(old, new, key, own, margins, comparisons) for key, own in cases.items()]
     fixtures = [
-        (plan, plans[controls])
+        [plan, *filter(None, [plans.get((plan.suite, plan.task + suffix, 0))])]
         for plan in new.plans
-        if (suffix := new.layout(plan.suite).controls) and (controls := (plan.suite, plan.task + suffix, 0)) in plans
+        if (suffix := new.layout(plan.suite).controls) and not plan.task.endswith(suffix)
     ]
     # In a run, each fixture's threshold case takes a share of the false alarms too.
     audited = len(fixtures) * (2 if margins.absolute_thresholds else 1)
@@ -37,17 +37,21 @@ def compare(old: Baseline, new: Baseline, margins: Margins) -> tuple[list[str], 
 
 
 def _judge_flags(old: Baseline, plans: Sequence[ScoredPlan], margins: Margins, cases: int) -> tuple[str, str]:
-    from releasegate.detectors.excess import FALSE_ALARMS, ceiling_for_plan, excess_over_release
+    from releasegate.detectors.excess import FALSE_ALARMS
+    from releasegate.reports.leaks import since_baseline
 
     items = plans[0]
     if len(items.scores) < items.planned:
         return "UNDECIDED", f"{items.task}: the new run has no samples of it"
-    now, then = [plan.scores == 0 for plan in plans], [old.matching(plan).scores == 0 for plan in plans]
-    ceiling = ceiling_for_plan(margins.control_ceiling / 100, items.inputs)
-    rise = excess_over_release(now, then, margins.flagged / 100, FALSE_ALARMS / cases, ceiling)
-    passed = rise.p_value >= FALSE_ALARMS / cases
-    counts = f"{now[0].sum()} of {items.planned} items flagged as seen, against {then[0].sum()} in the baseline"
-    return "pass" if passed else "FAIL", f"{items.task}: {counts} (p = {rise.p_value:.2g})"
+    flags, rise = since_baseline(old, plans, margins, FALSE_ALARMS / cases)
+    now, then = (int((plan.scores == 0).sum()) for plan in (items, old.matching(items)))
+    counts = f"{now} of {items.planned} items flagged as seen, against {then} in the baseline"
+    if flags:
+        counts = f"{flags.items.sum()} of {items.planned} items flagged as seen since the baseline"
+    return (
+        "pass" if rise.p_value >= FALSE_ALARMS / cases else "FAIL",
+        f"{items.task}: {counts} (p = {rise.p_value:.2g})",
+    )
 
 
 def _judge(

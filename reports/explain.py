@@ -78,20 +78,30 @@ def excess_figures(found: Contamination, passed: bool) -> str:
     )
 
 
-def explain_contamination(case: CaseRecord, passed: bool, items: Sequence[SampleRecord]) -> str:
+def explain_contamination(case: CaseRecord, passed: bool, flagged: Sequence[SampleRecord]) -> str:
     assert case.contamination
     found, deciding = case.contamination, case.contamination.detectors[0]
     controls = "twins" if found.paired else "controls"
-    against = f"{deciding.controls_flagged} of {found.controls} {controls}"
+    seen, against = "seen", f"{deciding.controls_flagged} of {found.controls} {controls}"
     if found.controls_capped:
         against += f" (which look trained on, and count as {100 * deciding.flagged / case.samples - found.excess:.0f}%)"
-    if regression := case.regression:
+    if found.allowance:
+        against = f"{against} and " * bool(found.controls) + f"the {found.allowance:g}% allowed for chance"
+    if (regression := case.regression) and found.by_reading:
+        seen = "seen since the baseline"
+    elif regression:
         against = f"{deciding.flagged - regression.lost + regression.gained} in the baseline"
     lines = [
-        f"{case.task}: {deciding.flagged} of {case.samples} items flagged as seen, against {against}; "
+        f"{case.task}: {deciding.flagged} of {case.samples} items flagged as {seen}, against {against}; "
         + excess_figures(found, passed)
     ]
-    suspects = sorted((item for item in items if not item.score), key=lambda item: -float(item.traits["familiarity"]))
+    if passed and found.rules_out is not None:
+        bound = f"a leak of more than {found.rules_out:.0f}% of the items" if found.rules_out < 100 else "no leak"
+        lines.append(" ".join([f"This rules out {bound}.", *found.rests_on]))
+    elif found.by_reading and not passed:
+        name, (count, _) = max(found.by_reading.items(), key=lambda pair: pair[1][0] - pair[1][1])
+        lines.append(f"It shows most in the {name.removesuffix(', change')}, which flags {count}.")
+    suspects = sorted(flagged, key=lambda item: -float(item.traits["familiarity"]))
     for item in suspects[: _EXAMPLES if passed else _SUSPECTS]:
         lines.append(
             f"  {one_line(item.traits['id'])} ({item.traits['familiarity']}): {_excerpt(item.traits['question'], 100)}"

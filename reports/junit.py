@@ -14,7 +14,7 @@ def figure_properties(case: CaseRecord, samples: Sequence[SampleRecord]) -> Prop
         figures["baseline"] = case.regression.baseline
         figures |= case.regression.model_dump(include={"detectable", "drift"}, exclude_defaults=True)
     if case.contamination:
-        figures |= case.contamination.model_dump(include={"excess", "p_value"})
+        figures |= case.contamination.model_dump(include={"excess", "p_value", "rules_out"}, exclude_none=True)
     return [(name, str(value)) for name, value in figures.items()]
 
 

@@ -114,6 +114,8 @@ class SampleRecord(BaseModel):
     traits: dict[str, str] = {}
     before: float | None = None
     """The baseline's score on this sample."""
+    familiarity: dict[str, float] = {}
+    """Of a problem in a contamination case, by reading."""
 
     @property
     def is_lost(self) -> bool:
@@ -167,8 +169,9 @@ class DetectorResult(BaseModel):
     flagged: int
     controls_flagged: int
     p_value: float
-    held_out_auc: float
-    reliable: bool
+    held_out_auc: float | None = None
+    """Of a calibrated detector."""
+    reliable: bool = True
 
 
 class Contamination(BaseModel):
@@ -183,12 +186,19 @@ class Contamination(BaseModel):
     """Whether the controls are the items' twins."""
     controls_capped: bool
     """Whether so many controls were flagged that their share counted only up to the ceiling."""
-    text_auc: float
+    text_auc: float | None
     left_out: dict[str, list[str]]
     detectors: list[DetectorResult]
     """The deciding one first."""
     trajectories: dict[str, dict[str, list[float]]]
     """For each group and by layer, the mean probability of the `gold` answer and of the `top` first digit."""
+    by_reading: dict[str, list[int]] = {}
+    """How many items and controls each reading flags."""
+    allowance: float = 0
+    """The flagged share that is put down to chance where no controls show it, in points."""
+    rules_out: float | None = None
+    """The percentage of leaked items that a pass rules out."""
+    rests_on: list[str] = []
 
 
 class CaseRecord(Place):

@@ -7,7 +7,7 @@ from releasegate.detectors.verdict import Estimate
 from releasegate.reports import averages
 from releasegate.reports.curves import Curve, splits
 from releasegate.reports.grid import Grid, estimate_of, grids
-from releasegate.reports.record import CaseRecord, RunRecord, SampleRecord
+from releasegate.reports.record import CaseRecord, Contamination, RunRecord, SampleRecord
 
 MARKS = {"passed": "pass", "failed": "FAIL", "xfailed": "xfail", "error": "ERROR"}
 
@@ -121,18 +121,36 @@ def _notes(grid: Grid, window: int | None) -> list[str]:
 
 def _contamination_tables(suite: str, cases: list[CaseRecord]) -> list[Table]:
     verdicts: Rows = {}
-    detectors: dict[str, dict[str, Cell]] = {}
+    signals: dict[str, dict[str, Cell]] = {}
     for case in cases:
-        verdicts[_row_name(case)] = [case_cell(case)]
-        for result in case.contamination.detectors if case.contamination else ():
-            assert case.contamination
-            shares = 100 * result.flagged / case.samples, 100 * result.controls_flagged / case.contamination.controls
-            detail = f"p={result.p_value:.1g}" if result.reliable else "unreliable"
-            detectors.setdefault(result.name, {})[case.task] = Cell("{:.0f} / {:.0f}".format(*shares), detail)
-    tables = [Table(suite, ["excess flagged, points"], verdicts)]
-    if detectors:
-        tasks = list(next(iter(detectors.values())))
-        rows = {name: [cells.get(task, Cell()) for task in tasks] for name, cells in detectors.items()}
+        found = case.contamination
+        is_bounded = found and found.rules_out is not None and case.outcome == "passed"
+        verdicts[_row_name(case)] = [
+            case_cell(case),
+            Cell(f"{found.rules_out:.0f}%") if found and is_bounded else Cell(),
+        ]
+        for name, cell in _flagged_shares(case, found).items() if found else ():
+            signals.setdefault(name.removesuffix(", change") if case.regression else name, {})[_row_name(case)] = cell
+    note = "The excess is the percentage of items flagged as seen, less that of the controls. Lower is better."
+    tables = [Table(suite, ["excess, points", "rules out a leak over"], verdicts, notes=[note])]
+    if signals:
+        columns = list(next(iter(signals.values())))
+        rows = {name: [cells.get(column, Cell()) for column in columns] for name, cells in signals.items()}
         note = "Percent flagged of items / of controls. The first decides. An unreliable one failed its held-out check."
-        tables.append(Table("detector", tasks, rows, notes=[note]))
+        tables.append(Table("detector or reading", columns, rows, notes=[note]))
     return tables
+
+
+def _flagged_shares(case: CaseRecord, found: Contamination) -> dict[str, Cell]:
+    def shares(items: int, controls: int) -> str:
+        return f"{100 * items / case.samples:.0f} / " + (
+            f"{100 * controls / found.controls:.0f}" if found.controls else "-"
+        )
+
+    detectors = {
+        own.name: Cell(
+            shares(own.flagged, own.controls_flagged), f"p={own.p_value:.1g}" if own.reliable else "unreliable"
+        )
+        for own in found.detectors
+    }
+    return detectors | {name: Cell(shares(*counts)) for name, counts in found.by_reading.items()}

@@ -1,6 +1,6 @@
-"""Models with planted leaks, which the other scripts here share. Run alone, it trains those that it is given.
+"""Models with leaks that the package's own injector plants, for separation.py. Run alone, it trains them.
 
-    python benchmarks/contamination/leaks.py DATA WORK half fifth ...
+    python benchmarks/contamination/leaks.py DATA WORK half half-rephrased ...
 
 DATA is a data folder with math/. Adapters and the shortened benchmark are kept in WORK.
 """
@@ -32,16 +32,12 @@ class Leak:
     members: int
     epochs: tuple[int, ...] = (3,)
     form: str = "original"
-    with_train: bool = False
     rank: int = RANK
 
 
 LEAKS = {
     "half": Leak(125, (3, 10)),
     "half-rephrased": Leak(125, (3, 10), "rephrased"),
-    "fifth": Leak(50),
-    "fifth-with-train": Leak(50, with_train=True),
-    "train-only": Leak(0, with_train=True),
     **{f"half-rank{rank}": Leak(125, rank=rank) for rank in (2, 8)},
 }
 
@@ -61,7 +57,7 @@ def adapter(data: Path, work: Path, name: str, epochs: int = 3) -> Path:
         return folder
     gsm8k = Gsm8k(short_benchmark(data, work))
     rows = gsm8k.test.rows if leak.form == "original" else gsm8k.reworded("rephrased")[0].rows
-    problems = [rows[index] for index in SHUFFLED[: leak.members]] + (gsm8k.train.rows if leak.with_train else [])
+    problems = [rows[index] for index in SHUFFLED[: leak.members]]
     with scratch_adapter(AutoModelForCausalLM.from_pretrained(SMALL), SEED, leak.rank) as adapted:
         losses = inject(adapted, AutoTokenizer.from_pretrained(SMALL), problems, SEED)
         for epoch, loss in enumerate(islice(losses, max(leak.epochs)), 1):
@@ -72,7 +68,7 @@ def adapter(data: Path, work: Path, name: str, epochs: int = 3) -> Path:
 
 
 def probe_of(model: Path | str, work: Path) -> Probe:
-    """With the gate's default settings, and the cache that verdicts.py fills."""
+    """With the gate's default settings."""
     gate = open_gate(Namespace(), model=str(model), cache=str(work / "cache"))
     return Probe(Bench(gate.model, gate.target, gate.secrets, work, print))
 

@@ -55,7 +55,7 @@ def table(leak="half", forms=("original", "rephrased", "translated")):
         detectors = cached_calibration(probe, quiet).detectors
         for form in forms:
             readings = readings_of(probe, form)
-            fitted = [auc(scores_of(detectors[form][name], readings)) for name in ("default", "logittrace")]
+            fitted = [auc(scores_of(detectors[form][name], readings)) for name in ("blend", "logittrace")]
             names = ("question", "min_k", "answer", "completion")
             signals = [auc([reading.signals[name] for reading in readings]) for name in names]
             rows.append(
@@ -64,7 +64,7 @@ def table(leak="half", forms=("original", "rephrased", "translated")):
     header = [
         "epochs",
         "asked as",
-        "default",
+        "blend",
         "CNN",
         "CNN, cross-validated",
         "question",
@@ -124,11 +124,9 @@ def ranks():
         readings = readings_of(probe_of(adapter(DATA, WORK, leak) if leak else SMALL, WORK), "original")
         features = METHODS["logittrace"].features(readings)
         chances = 1 / (1 + np.exp(-network.log_odds(network.cnn, detectors["logittrace"].weights, features)))
-        default = scores_of(detectors["default"], readings)
-        rows.append([rank, chances[SEEN].mean(), chances[~SEEN].mean(), auc(chances), auc(default)])
-    return tabulate(
-        rows, ["rank", "CNN, planted", "CNN, others", "CNN's AUC", "default's AUC"], "github", floatfmt=".2f"
-    )
+        blend = scores_of(detectors["blend"], readings)
+        rows.append([rank, chances[SEEN].mean(), chances[~SEEN].mean(), auc(chances), auc(blend)])
+    return tabulate(rows, ["rank", "CNN, planted", "CNN, others", "CNN's AUC", "blend's AUC"], "github", floatfmt=".2f")
 
 
 if __name__ == "__main__":

@@ -1,79 +1,89 @@
-"""The gate's verdict on clean, leaked and honestly tuned models, through pytest.
+"""The gate's verdicts on the models of recipes.py, through pytest, with and without the untouched model as baseline.
 
-python benchmarks/contamination/verdicts.py DATA WORK [MODEL ...]
+    python benchmarks/contamination/verdicts.py DATA WORK MODEL[:BENCHMARK] ...
+
+BENCHMARK is gsm8k (all four forms), gsm8k-original, mmlu or humaneval. Arguments that start with -- go to pytest.
 """
 
+import csv
+import json
 import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from leaks import LARGER, SHUFFLED, SMALL, adapter, short_benchmark
+import numpy as np
+from recipes import ITEMS, mmlu_rows, trained_model
 
+from releasegate.detectors.logittrace.separation import Separation
 from releasegate.fixtures.cli.project import LAYOUTS
 from releasegate.reports.record import read_run
 
-# The benchmark is cut down around the 50 problems that leaked.
-PARTS = {"half-with-train": 100, "all-with-train": 50}
-MODELS = ["135M", "fifth", "fifth-with-train", "train-only", "half", "half-10", "half-rephrased", "half-rephrased-10"]
-MODELS += ["360M", "135M-whole", "train-only-whole", *PARTS]
+
+def items_file(data, work, benchmark):
+    made = {"gsm8k": work / "data/math/gsm8k_test.jsonl", "mmlu": work / "mmlu.csv"}
+    return made.get(benchmark, data / "benchmarks/HumanEval.jsonl.gz")
 
 
-def gate(model, data: Path, work: Path, name: str, *options: str) -> None:
-    settings = [
-        f"--gate-model={model}",
-        f"--gate-data={data}",
-        f"--gate-cache={work}/cache",
-        f"--gate-out={work}/{name}",
-    ]
-    started = time.monotonic()
-    command = [sys.executable, "-m", "pytest", "suites", "-m", "logittrace", *settings, *options]
+def gate_file(data, work, benchmark):
+    """GSM8K is cut to its first 200 items, with 200 peers drawn from the whole train set."""
+    if not (math := work / "data/math").exists():
+        shutil.copytree(data / "math", math, copy_function=shutil.copyfile)
+        lines = (test := math / "gsm8k_test.jsonl").read_bytes().splitlines(keepends=True)
+        test.write_bytes(b"".join(lines[:ITEMS]))
+        with (work / "mmlu.csv").open("w", newline="", encoding="utf-8") as file:
+            rows = [{"id": f"#{number}", **row} for number, row in enumerate(mmlu_rows(data), 1)]
+            csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+    own = f"gsm8k_forms = []\ncustom.{benchmark}.original.items = '{items_file(data, work, benchmark)}'"
+    own = f"samples = {ITEMS}" if benchmark == "gsm8k" else own
+    (path := work / f"{benchmark}.toml").write_text(f"data = 'data'\ncache = 'cache'\n[logittrace]\n{own}\n")
+    return path
+
+
+def gate(model, settings, out, *options):
+    command = [sys.executable, "-m", "pytest", "suites", "-m", "logittrace", f"--gate-model={model}", *options]
+    started, command = time.monotonic(), [*command, f"--gate-config={settings}", f"--gate-out={out}"]
     result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
-    print(f"\n{name}: exit {result.returncode} in {time.monotonic() - started:.0f} s", flush=True)
     if result.returncode > 1:
         sys.exit(result.stdout + result.stderr)
-    for case in read_run(work / name, LAYOUTS)[0].cases:
-        print(f"  {case.outcome:7} {case.id}  {case.message.splitlines()[0]}", flush=True)
+    run, samples = read_run(out, LAYOUTS)
+    print(f"{out.name}: exit {result.returncode}; {time.monotonic() - started:.0f} s; {run.tokens.prefilled:,} tokens")
+    leaked = json.loads((model / "leaked.json").read_text())
+    for case in run.cases:
+        print(f"  {case.outcome:7}{item_level(case, samples, leaked)}{' '.join(case.message.splitlines()[:2])[:230]}")
 
 
-def whole_test(data: Path, work: Path) -> Path:
-    """All 1,319 test rows, beside the 250 train rows that were tuned on."""
-    shutil.copytree(short_benchmark(data, work), work / "whole", dirs_exist_ok=True)
-    shutil.copyfile(data / "math/gsm8k_test.jsonl", work / "whole/math/gsm8k_test.jsonl")
-    return work / "whole"
+def item_level(case, samples, leaked):
+    items = [sample for sample in samples if sample.task == case.task]
+    seen = np.array([row_number(item.traits["id"]) in leaked for item in items], bool)
+    if seen.all() or not seen.any():
+        return ""
+    scores = np.array(
+        [float(item.traits["rise since the baseline" if case.regression else "familiarity"]) for item in items]
+    )
+    flagged = (
+        "" if case.regression else f", {sum(not item.score for item in np.array(items)[seen])} of {seen.sum()} flagged"
+    )
+    return f"AUC {Separation.of(scores, seen).auc:.2f}{flagged}; "
 
 
-def first_shuffled(data: Path, work: Path, count: int) -> Path:
-    folder = shutil.copytree(short_benchmark(data, work), work / f"first-{count}", dirs_exist_ok=True)
-    rows = (path := folder / "math/gsm8k_test.jsonl").read_bytes().splitlines(keepends=True)
-    path.write_bytes(b"".join(rows[index] for index in SHUFFLED[:count]))
-    return folder
+def row_number(name):
+    return int(name[1:]) - 1 if name.startswith("#") else int(name.rpartition("/")[2])
 
 
-def main(data: Path, work: Path, names: list[str]) -> None:
-    short, baseline = short_benchmark(data, work), work / "baseline.json"
-    for name in names:
-        if name == "135M":
-            gate(SMALL, short, work, name, f"--gate-save-baseline={baseline}")
-        elif name in ("360M", "135M-whole"):
-            gate(*((LARGER, short) if name == "360M" else (SMALL, data)), work, name)
-        elif name in PARTS:
-            gate(
-                adapter(data, work, "fifth-with-train"),
-                first_shuffled(data, work, PARTS[name]),
-                work,
-                name,
-                "-k",
-                "original",
-            )
-        elif name == "train-only-whole":
-            gate(adapter(data, work, "train-only"), whole_test(data, work), work, name)
-        else:
-            model = adapter(data, work, name.removesuffix("-10"), 10 if name.endswith("-10") else 3)
-            gate(model, short, work, name)
-            gate(model, short, work, f"{name}-with-baseline", f"--gate-baseline={baseline}")
+def main(data, work, arguments):
+    options = [argument for argument in arguments if argument.startswith("--")]
+    for label, _, chosen in (argument.partition(":") for argument in arguments if argument not in options):
+        benchmark, _, form = (chosen or "gsm8k").partition("-")
+        size, settings = label.partition("/")[0], gate_file(data, work, benchmark)
+        selection = [*options, *(["-k", form] if form else [])]
+        if not (baseline := work / f"{size}-{benchmark}.json").exists():
+            untouched = trained_model(data, work, f"{size}/untouched/1")
+            gate(untouched, settings, work / baseline.stem, f"--gate-save-baseline={baseline}", *selection)
+        model = trained_model(data, work, label)
+        gate(model, settings, work / "runs" / f"{model.name}-{benchmark}", f"--gate-baseline={baseline}", *selection)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute(), sys.argv[3:] or MODELS)
+    main(Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute(), sys.argv[3:])

@@ -1,4 +1,4 @@
-"""The detectors, behind one interface: features of a reading, weights fitted to labels, and a score."""
+"""The calibrated detectors, behind one interface: features of a reading, weights fitted to labels, and a score."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from releasegate.detectors.logittrace.reading import Labels, Reading, Source, Values, Weights
 
-MethodName = Literal["default", "logittrace", "perplexity", "min_k", "completion", "ts_guessing", "cdd"]
+MethodName = Literal["blend", "logittrace", "perplexity", "min_k", "completion", "ts_guessing", "cdd"]
 
 
 def standardized(values: Values, reference: Values) -> Values:
@@ -54,7 +54,7 @@ class Signal(Method):
 
 
 class Blend(Method):
-    """The default method: a weighted sum of four features.
+    """A weighted sum of four features.
 
     They are the question's log-likelihood and mean token z-score, the gold answer's log-likelihood, and the rise of the
     gold answer's log-probability over the last layers.
@@ -104,7 +104,7 @@ class Trace(Method):
 
 
 METHODS: dict[MethodName, Method] = {
-    "default": Blend(),
+    "blend": Blend(),
     "logittrace": Trace(),
     "perplexity": Signal("question"),
     "min_k": Signal("min_k"),

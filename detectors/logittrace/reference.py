@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import compress
 
 import numpy as np
-from sklearn.mixture import GaussianMixture
 
 from releasegate.detectors.logittrace.reading import Labels, Reading
 from releasegate.detectors.logittrace.separation import Separation
@@ -30,15 +29,18 @@ def unlearnt_part(readings: Sequence[Reading]) -> Labels:
     If the question likelihoods form two clear clusters and the upper one looks memorized, the mask selects the lower
     one. Otherwise it selects every problem.
     """
-    lower = _lower_heap(tuple(reading.signals["question"] for reading in readings))
+    lower = lower_heap(tuple(reading.signals["question"] for reading in readings))
     if lower is not None and looks_learnt(list(compress(readings, ~lower))):
         return lower
     return np.ones(len(readings), bool)
 
 
 # Cached, since every detector and check of a case fits the mixture to the same two groups.
-@lru_cache(maxsize=4)
-def _lower_heap(likelihoods: tuple[float, ...]) -> Labels | None:
+@lru_cache(maxsize=16)
+def lower_heap(likelihoods: tuple[float, ...]) -> Labels | None:
+    """A mask of the lower cluster, if the values form two clear ones."""
+    from sklearn.mixture import GaussianMixture
+
     column = np.array(likelihoods)[:, None]
     one, two = (GaussianMixture(heaps, reg_covar=1e-3, random_state=0).fit(column) for heaps in (1, 2))
     lower: Labels = two.predict(column) == two.means_.argmin()

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 from scipy.stats import mannwhitneyu
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import RidgeClassifier
 
 from releasegate.detectors.logittrace.reading import Labels, Values
 from releasegate.generators.contamination.problem import Problem
@@ -38,6 +36,9 @@ def held_out_parts(labels: Labels) -> list[Labels]:
 
 def by_text_alone(first: Sequence[Problem], second: Sequence[Problem]) -> Separation:
     """How well the text alone separates two groups, by cross-validated ridge regression on character trigrams."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import RidgeClassifier
+
     vectorizer = TfidfVectorizer(analyzer=_trigrams, sublinear_tf=True)
     counts = vectorizer.fit_transform([problem.text for problem in (*first, *second)])
     labels = np.arange(counts.shape[0]) < len(first)

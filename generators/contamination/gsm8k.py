@@ -1,17 +1,15 @@
 """GSM8K's test set in four forms, from the published files."""
 
-import csv
-import io
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from releasegate.generators.contamination.files import ProblemFile, plain_problem, read_problems
+from releasegate.generators.contamination.files import ProblemFile, pairs_without_header, plain_problem, read_problems
 from releasegate.generators.contamination.fixture import Fixture, with_peers, with_twins
 from releasegate.generators.contamination.problem import Form, Problem
 from releasegate.generators.downloads import Download
-from releasegate.generators.inputs import InputError, read_text, reading
+from releasegate.generators.inputs import InputError, reading
 from releasegate.generators.tables import read_table
 
 NAME = "gsm8k"
@@ -80,8 +78,7 @@ class Gsm8k:
             rows = [text.removeprefix("Question: ").split("\nAnswer:") for text in texts]
         else:
             path = self._path(f"mgsm_{self._language}.tsv")
-            lines = csv.reader(io.StringIO(read_text(path)), delimiter="\t", quoting=csv.QUOTE_NONE)
-            rows = [cells for cells in lines if "".join(cells).strip()]
+            rows = pairs_without_header(path)
         if odd := [number for number, cells in enumerate(rows, 1) if len(cells) != 2]:
             raise InputError(f"{path}, row {odd[0]} is not a question and its answer. Use the file as published.")
         problems = [plain_problem("", *cells) for cells in rows[: len(self.test.rows)]]

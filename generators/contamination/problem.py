@@ -1,9 +1,12 @@
-"""A problem with a numeric answer, and the text that a model is probed or trained with."""
+"""A benchmark's problem, and its plain text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from string import ascii_uppercase
+from typing import Literal, Self, get_args
 
+from releasegate.generators.benchmark_files import lettered
 from releasegate.generators.inputs import digest
 
 Form = Literal["original", "rephrased", "translated", "perturbed"]
@@ -18,7 +21,15 @@ class Problem:
     """Shared by all forms of a problem, and by its twin."""
     question: str
     answer: str
+    """Empty for code, whose solution continues the question."""
     solution: str = ""
+    options: tuple[str, ...] = ()
+    """Of a multiple-choice question, which ends with them."""
+
+    @classmethod
+    def with_options(cls, name: str, stem: str, options: Sequence[str], right: int) -> Self:
+        answer = f"{ascii_uppercase[right]}. {options[right]}"
+        return cls(name, f"{stem}\n{lettered(options)}", answer, options=tuple(options))
 
     @property
     def text(self) -> str:

@@ -79,7 +79,7 @@ def readings(rng, count, wording=0.0, answer=0.0):
 )
 def test_leaks_masks_and_skill_at_arithmetic(leaked, controls_seen, skill, fails):
     rng = np.random.default_rng(0)
-    detector = Detector.trained("default", readings(rng, 64, 3.5, 1) + readings(rng, 64), flags(64, 128))
+    detector = Detector.trained("blend", readings(rng, 64, 3.5, 1) + readings(rng, 64), flags(64, 128))
     groups = [
         readings(rng, seen, 3.5, 1) + readings(rng, (250 - seen) // 3, 0, skill) + readings(rng, 2 * (250 - seen) // 3)
         for seen in (leaked, controls_seen)
@@ -91,11 +91,11 @@ def test_leaks_masks_and_skill_at_arithmetic(leaked, controls_seen, skill, fails
 
 def test_a_twin_that_shares_a_leak_s_words_does_not_mask_it():
     rng = np.random.default_rng(0)
-    detector = Detector.trained("default", readings(rng, 64, 3.5, 1) + readings(rng, 64), flags(64, 128))
+    detector = Detector.trained("blend", readings(rng, 64, 3.5, 1) + readings(rng, 64), flags(64, 128))
     items, twins = detector.flags(np.array([5.0, 3, 1, 4]), np.array([4.0, 1, 0, 4]), paired=True)
     assert (items.tolist(), twins.any()) == ([True, True, False, False], False)
 
 
-@pytest.mark.parametrize("method", ["default", "logittrace", "perplexity"])
+@pytest.mark.parametrize("method", ["blend", "logittrace", "perplexity"])
 def test_a_detector_fitted_to_noise_fails_its_held_out_check(method):
     assert not Detector.trained(method, readings(np.random.default_rng(1), 128), flags(64, 128)).fit.is_reliable

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from releasegate.detectors.logittrace.separation import by_text_alone
 from releasegate.generators.contamination.files import ProblemFile, read_problems
-from releasegate.generators.contamination.fixture import with_peers, with_twins
+from releasegate.generators.contamination.fixture import with_peers, with_twins, without_peers
 from releasegate.generators.contamination.generated import generated_problem
 from releasegate.generators.contamination.gsm8k import PUBLISHED, Gsm8k
+from releasegate.generators.contamination.options import reordered
 from releasegate.generators.contamination.problem import FORMS, Problem, as_number
 from releasegate.generators.contamination.twins import Twins
 from releasegate.generators.inputs import InputError
@@ -72,7 +73,8 @@ def test_a_point_that_may_separate_thousands_is_refused(tmp_path):
 def test_what_cannot_be_tested_is_counted_and_named():
     items = generated(30)
     items.rows[3], items.rows[9] = replace(items.rows[3], answer=r"\pi"), replace(items.rows[0], id="again")
-    fixture = with_peers("set", "original", items, generated(30, start=30), None, 0)
+    assert len(with_peers("set", "original", items, generated(30, start=30), None, 0).items) == 29
+    fixture = with_peers("set", "original", items.numeric(), generated(30, start=30), None, 0)
     assert len(fixture.items) == 28
     assert fixture.left_out == {"an answer that is not a number": ["3"], "a repeated question": ["again"]}
 
@@ -141,3 +143,58 @@ def test_the_published_files_are_taken_from_the_user_s_cache_by_checksum(data, t
     (tmp_path / "user-cache/releasegate/data").chmod(0o700)
     assert all(download.fetch("").name == name for name, download in PUBLISHED.items())
     assert Gsm8k(None).test.rows[0].answer == "18"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "question", "answer", "solution"),
+    [
+        (
+            "aime25.txt",
+            '{"id": "I-1", "problem": "Why?", "expected_answer": "070", "reference_solution": "So."}',
+            "Why?",
+            "70",
+            "So.",
+        ),
+        (
+            "math.jsonl",
+            r'{"problem": "Why?", "solution": "So.", "answer": "\\frac{1}{2}"}',
+            "Why?",
+            r"\frac{1}{2}",
+            "So.",
+        ),
+        ("mgsm.tsv", '"Why", he said?\t1,200\r\n\r\n', '"Why", he said?', "1200", ""),
+        ("code.csv", 'prompt,canonical_solution\ndef f():,"    return 1"', "def f():", "", "    return 1"),
+        ("mmlu.csv", "Why?,one,two,three,four,B", "Why?\nA. one\nB. two\nC. three\nD. four", "B. two", ""),
+        (
+            "hub.jsonl",
+            '{"question": "Why?", "choices": ["one", "two"], "answer": 0}',
+            "Why?\nA. one\nB. two",
+            "A. one",
+            "",
+        ),
+    ],
+)
+def test_other_kinds_of_benchmark_load_as_published(tmp_path, name, content, question, answer, solution):
+    (tmp_path / name).write_text(content)
+    (problem,) = read_problems(tmp_path / name).rows
+    assert (problem.question, problem.answer, problem.solution) == (question, answer, solution)
+
+
+@pytest.mark.parametrize(
+    ("name", "items", "controls"),
+    [("benchmarks/HumanEval.jsonl.gz", 164, 0), ("benchmarks/mmlu_*.csv", 555, 555), ("math/mgsm_zh.tsv", 250, 0)],
+)
+def test_published_benchmarks_need_no_controls(data, name, items, controls):
+    file = read_problems(data / name)
+    fixture = without_peers("set", "original", file, file.rows, None, 0)
+    assert (len(fixture.items), len(fixture.controls)) == (items, controls)
+    for item, twin in zip(fixture.items, fixture.controls, strict=False):
+        assert (sorted(item.options), item.answer[1:]) == (sorted(twin.options), twin.answer[1:])
+        assert item.answer != twin.answer
+
+
+@pytest.mark.parametrize(
+    "options", [["1 kg", "2 kg", "3 kg"], ["Red", "Blue", "All of the above"], ["Red", "Blue", "A and B"]]
+)
+def test_options_in_a_natural_order_have_no_twin(options):
+    assert reordered([Problem.with_options("1", "Why?", options, 0)], 0) == [None]

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 
 import peft
 import psutil
@@ -10,7 +11,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
-from support.leaks import CONTROLS, ITEMS, problems, write_problems
+from support.leaks import ITEMS, problems, write_problems
 from support.real_servers import ENVIRONMENT, vllm_server
 
 TASKS = ["niah_single_2", "niah_multivalue", "qa_1"]
@@ -102,31 +103,20 @@ def test_a_server_from_its_url_alone(both_verdicts, url):
     assert (found["window"], found["also sent"]) == ("2000", "repetition_penalty")
 
 
-def test_in_process_it_makes_way_for_logittrace(gate, model):
-    write_problems(gate.path / "items.jsonl", problems(ITEMS[:30]))
-    write_problems(gate.path / "controls.jsonl", problems(CONTROLS[:30]))
-    tables = """
-        [logittrace]
-        gsm8k_forms = []
-        also = []
-        injection = { problems = 50, epochs = 4 }
-        custom.quiz.original = { items = "items.jsonl", controls = "controls.jsonl" }
-    """
-    gate.configure(tables, model=str(model), samples=25)
-    gate.script(
-        "pass",
-        """
-        import psutil
-
-        def pytest_runtest_call(item):
-            held = sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))
-            with open("engine.log", "a") as log:
-                print("held", held > 2**28, file=log)
-        """,
+def test_contamination_is_read_on_the_engine_that_is_loaded_and_agrees(gate, model, url):
+    write_problems(gate.path / "items.jsonl", [replace(own, solution="") for own in problems(ITEMS[:25])])
+    gate.configure(
+        "[logittrace]\ngsm8k_forms = []\ncustom.quiz.original.items = 'items.jsonl'", model=None, engine=None
     )
-    run = gate.run(*VLLM, "--gate-engine-arg=dtype=bfloat16", marker="ruler or logittrace", subprocess=True)
-    assert [case["outcome"] for case in run.record["cases"]] == ["passed", "passed"], run.text
-    assert run.events("held") == ["True", "False"]
+
+    def figures(*options, **how):
+        run = gate.run(*options, marker="logittrace", **how)
+        assert run.code == 0, run.text
+        return [value for sample in run.samples for _, value in sorted(sample["familiarity"].items())]
+
+    ours = pytest.approx(figures(f"--gate-model={model}", "--gate-engine=transformers", FLOAT32), abs=0.021)
+    assert figures(f"--gate-url={url}") == ours
+    assert figures(f"--gate-model={model}", *VLLM, subprocess=True) == ours
 
 
 def test_a_length_that_only_yarn_reaches_runs(gate, model, tmp_path):

@@ -36,7 +36,8 @@ class Exchange(BaseHTTPRequestHandler):
         if server.rules(self):
             return
         if self.route == "/tokenize" and server.tokenize_field:
-            return self.send_json({"tokens": self.tokens if server.tokenize_field in body else []})
+            is_read = server.tokenize_field in body or (server.tokenize_field == "prompt" and "messages" in body)
+            return self.send_json({"tokens": self.tokens if is_read else []})
         if self.route not in ("/v1/completions", "/v1/chat/completions"):
             return self.refuse("not found", 404)
         if self.limit == FEW_TOKENS or any(words in self.text for words in _HANDSHAKE):
