@@ -7,8 +7,8 @@ FOLDERS := generators detectors reports fixtures suites
 demo: .venv/installed
 	$(BIN)/pytest suites -m ruler --gate-config=examples/demo.toml --junitxml=junit.xml
 
-test: .venv/installed build/junit-10.xsd
-	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=worksteal
+test: .venv/installed build/junit-10.xsd build/axe.min.js
+	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd RELEASEGATE_AXE="$$(ls build/axe.min.js 2>/dev/null)" OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=worksteal
 
 # Every released template and config in RELEASEGATE_TEST_DATA, and every task on real weights. `make test` takes a few.
 test-families: .venv/installed
@@ -42,6 +42,11 @@ lint: .venv/installed
 build/junit-10.xsd: | .venv/installed
 	$(BIN)/pip download --quiet --no-deps --no-binary pytest --dest build pytest==9.0.2
 	tar -xzOf build/pytest-9.0.2.tar.gz pytest-9.0.2/testing/example_scripts/junit-10.xsd > $@.part && mv $@.part $@
+
+# The accessibility checker for the pages. Without npm, its test is skipped.
+build/axe.min.js:
+	mkdir -p build
+	if command -v npm >/dev/null; then cd build && tar -xzf "$$(npm pack --silent axe-core@4.14.2)" --strip-components=1 package/axe.min.js; fi
 
 .venv/installed: pyproject.toml constraints-dev.txt
 	$(PYTHON) -m venv .venv

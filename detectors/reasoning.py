@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from releasegate.detectors import metrics
+from releasegate.detectors.mistakes import Mistake, mistake
 from releasegate.detectors.restating import before_restatement, without_question
 from releasegate.generators.prompting import PromptFormat
 from releasegate.generators.sample import CUED_METRICS, Sample, Scorer
@@ -16,6 +17,7 @@ class Grade:
     score: float
     unfinished: bool
     """Thinking used up the budget, so the score with a larger one is unknown."""
+    mistake: Mistake | None = None
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,14 @@ class Grader:
 
     def grade(self, text: str, out_of_budget: bool) -> Grade:
         if out_of_budget and self._may_be_unmarked_trace(text):
-            return Grade(0, unfinished=True)
+            return Grade(0, unfinished=True, mistake="cut off")
         final = self._final_answer(text)
         score = self._score(text, final, out_of_budget)
-        return Grade(score, unfinished=out_of_budget and score < 1 and self._is_crowded_out(text, final))
+        if score == 1:
+            return Grade(score, unfinished=False)
+        return Grade(
+            score, out_of_budget and self._is_crowded_out(text, final), mistake(self.sample, final, out_of_budget)
+        )
 
     def _score(self, text: str, final: str, out_of_budget: bool) -> float:
         sample = self.sample

@@ -62,6 +62,7 @@ class RulerSamples:
     corpus: Corpus
     wording: Wording
     format: PromptFormat
+    is_repeatable = True
 
     @cached_property
     def inputs(self) -> dict[str, str]:

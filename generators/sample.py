@@ -18,6 +18,7 @@ Message = Mapping[str, str]
 """A turn of a conversation, with the keys `role` and `content`."""
 SOURCE = "source"
 """The trait that says where a team's own question is, such as its file and line."""
+_QUESTION_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,15 @@ class Sample:
     question: str = ""
     """A team's own question. A reply may restate it, and is scored without it."""
 
+    @property
+    def short_question(self) -> str:
+        """For reports. A long prompt has its question in its last lines."""
+        ending = (self.question or self.prompt.message)[-_QUESTION_CHARACTERS:].strip()
+        if self.question:
+            return ending if len(self.question) <= _QUESTION_CHARACTERS else f"...{ending}"
+        lines = ending.splitlines() or [""]
+        return next((line for line in reversed(lines) if "?" in line), lines[-1]).strip()
+
 
 class Samples(Protocol):
     """The fixed plan of one task at one length, in random order.
@@ -114,6 +124,7 @@ class Samples(Protocol):
     - `sharing_order`, its indices in the order that an exhaustive run should ask for them;
     - `is_whole`, true if it holds every sample of a fixed benchmark;
     - `is_column`, true if its length is only an upper bound on its prompts, and so may exceed the model's window;
+    - `is_repeatable`, true if `inputs` and the package's own code settle every sample and its score;
     - `per_context`, the number of consecutive samples that share a context;
     - `tokens`, the size of all its prompts, if its length does not tell that.
     """

@@ -16,7 +16,6 @@ from releasegate.generators.inputs import InputError
 from releasegate.generators.sample import SCORER_VERSION
 from releasegate.reports.layout import Layouts
 from releasegate.reports.record import (
-    RUN_FILE,
     Best,
     Place,
     Plan,
@@ -25,6 +24,7 @@ from releasegate.reports.record import (
     SampleRecord,
     read_run,
     read_versioned,
+    run_folder,
     write_whole,
 )
 from releasegate.reports.reference import HASH_DIGITS, Reference
@@ -134,8 +134,8 @@ class Baseline(Results):
     @classmethod
     def read(cls, path: Path, known: Layouts) -> "Baseline":
         """From a baseline file, or from a run's folder or its `run.json`. `known` is as for `read_record`."""
-        if path.is_dir() or path.name == RUN_FILE:
-            return cls.of(*read_run(path if path.is_dir() else path.parent, known))
+        if folder := run_folder(path):
+            return cls.of(*read_run(folder, known))
         baseline = read_versioned(path, cls)
         baseline.fill_layouts(known, baseline.plans)
         return baseline

@@ -8,14 +8,14 @@ from itertools import cycle
 from typing import Any
 
 from releasegate.detectors.verdict import Estimate
-from releasegate.reports.curves import Curve
+from releasegate.reports.curves import Curve, share_estimate
 from releasegate.reports.grid import Grid, estimate_of, grids
 from releasegate.reports.record import CaseRecord, RunRecord, SampleRecord
 from releasegate.reports.text import one_line
 
-# Okabe and Ito's colours.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down", "cross")
+# After Okabe and Ito's colours, with the darkest lightened to show on a dark page too.
+_COLOURS = ("#1f85c4", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "hexagon", "star", "triangle-down", "cross")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _DEPTH_BINS = 5
 
@@ -32,6 +32,16 @@ class Chart:
     x_title: str
     lines: list[Line]
     y_range: tuple[float, float] | None = (-3, 103)
+
+    @property
+    def description(self) -> str:
+        """For a reader who cannot see it."""
+        lines = (
+            f"{line.name}: "
+            + ", ".join(f"{place} {getattr(y, 'score', y):.3g}" for place, y in line.points.items() if y is not None)
+            for line in self.lines
+        )
+        return f"{self.title}. {'; '.join(lines)}"
 
     @property
     def figure(self) -> dict[str, Any]:
@@ -58,7 +68,7 @@ def suite_charts(run: RunRecord, samples: Sequence[SampleRecord], suite: str) ->
         points = {grid.label(length): curve.degradation(length) for length in grid.lengths}
         charts.append(Chart("Degradation from the base score, %", "length", [Line("degradation", points)], None))
     elif lines := _by_depth(grid, (sample for sample in samples if sample.suite == suite)):
-        charts.append(Chart("Accuracy by needle depth", "depth in the context, %", lines))
+        charts.append(Chart("Accuracy by needle depth", "depth in the context, % (bars: 95% intervals)", lines))
     for case in (grid if grid.cases else regressions).cases.values():
         charts += _trajectories(case)
     return charts
@@ -91,7 +101,7 @@ def _by_depth(grid: Grid, samples: Iterable[SampleRecord]) -> list[Line]:
     return [
         Line(
             f"{grid.label(length)} (n={sum(map(len, bins.values()))})",
-            {middle: 100 * sum(bins[middle]) / len(bins[middle]) for middle in sorted(bins)},
+            {middle: share_estimate(bins[middle], exact=False) for middle in sorted(bins)},
         )
         for length, bins in sorted(scores.items())
     ]
@@ -118,7 +128,10 @@ def _trace(line: Line, colour: str, symbol: str, dash: str) -> dict[str, Any]:
         "error_y": {"array": above, "arrayminus": below, "symmetric": False, "visible": any(above + below)},
         "mode": "lines+markers",
         "line": {"color": colour, "dash": dash},
-        "marker": {"symbol": symbol, "size": 9 if len(values) < 15 else 5},
+        "marker": {
+            "symbol": [f"{symbol}-open" if gap else symbol for gap in map(any, zip(above, below, strict=True))],
+            "size": 9 if len(values) < 15 else 5,
+        },
     }
 
 

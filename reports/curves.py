@@ -53,10 +53,10 @@ def splits(grid: Grid, samples: Sequence[SampleRecord], length: int) -> dict[str
             for trait in grid.layout.splits:
                 scores[f"{trait}: {sample.traits[trait]}"].append(sample.score)
     exact = case.samples == case.planned
-    return {name: (_estimate(values, exact), len(values)) for name, values in sorted(scores.items())}
+    return {name: (share_estimate(values, exact), len(values)) for name, values in sorted(scores.items())}
 
 
-def _estimate(scores: list[float], exact: bool) -> Estimate:
+def share_estimate(scores: list[float], exact: bool) -> Estimate:
     """With Wilson's 95% interval. No verdict rests on a split, so it is not corrected for the early stop."""
     count, mean = len(scores), sum(scores) / len(scores)
     z = 0 if exact else NormalDist().inv_cdf(0.975)

@@ -47,7 +47,8 @@ def drift(case: CaseRecord) -> str:
     assert case.regression.best
     best = case.regression.best
     release = f"{one_line(best.model)}, {one_line(best.started[:10])}"
-    return f"{case.regression.drift:.1f} points under its best, {best.score:.1f} ({release})"
+    about = "" if case.is_exact else "about "
+    return f"{about}{case.regression.drift:.1f} points under its best, {best.score:.1f} ({release})"
 
 
 def explain(case: CaseRecord, passed: bool, wrong: Sequence[SampleRecord]) -> str:

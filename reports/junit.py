@@ -1,8 +1,11 @@
-"""A case's figures as JUnit properties."""
+"""What the gate adds to pytest's JUnit file: each case's figures as properties, and the run's findings."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from xml.etree import ElementTree
 
-from releasegate.reports.record import CaseRecord, Provenance, SampleRecord
+from releasegate.reports.record import CaseRecord, Provenance, RunRecord, SampleRecord, write_whole
+from releasegate.reports.terminal import finding_lines
 
 Properties = list[tuple[str, object]]
 
@@ -25,3 +28,14 @@ def provenance_properties(provenance: Provenance) -> Properties:
     )
     origin["decoding"] = "greedy" if provenance.is_greedy else "sampled"
     return [(name, str(value)) for name, value in origin.items()]
+
+
+def add_findings(path: Path, run: RunRecord) -> None:
+    """To the first failure of a gate case, or else the first error. They are known only once every case has run."""
+    root, ids = ElementTree.parse(path).getroot(), {case.id for case in run.cases}
+    cases = [case for case in root.iter("testcase") if case.get("name") in ids]
+    if problems := [own for tag in ("failure", "error") for case in cases for own in case.findall(tag)]:
+        first, lines = problems[0], finding_lines(run)
+        first.text = "\n".join([*lines, first.text or ""])
+        first.set("message", f"{lines[0]}\n\n{first.get('message', '')}")
+        write_whole(path, [ElementTree.tostring(root, "utf-8", xml_declaration=True)])

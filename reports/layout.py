@@ -76,6 +76,11 @@ class Layout(Summary):
     def spans_lengths(self, task: str) -> bool:
         return self.is_base(task) or self.is_pooled(task)
 
+    def band(self, task: str) -> tuple[int, int]:
+        """A case has the samples whose index is the first number, modulo the second."""
+        part = self.pooling.part(task) if self.pooling else slice(None)
+        return part.start or 0, part.step or 1
+
     def is_mean(self, task: str, plans: int) -> bool:
         """Whether a case is held to the margin for means, which is the narrower one."""
         return task == self.pooling.overall if self.pooling else plans > 1

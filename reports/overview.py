@@ -88,6 +88,13 @@ def scope(run: RunRecord) -> str:
     return f"{counts(run)} ({', '.join(run.suites)})"
 
 
+def outcome(case: CaseRecord) -> str:
+    """A failure says whether the model fell behind the baseline, or short of a threshold."""
+    if case.outcome != "failed":
+        return case.outcome
+    return "leaked" if case.contamination else "regressed" if case.regression else "under threshold"
+
+
 def first_line(case: CaseRecord) -> str:
     return case.message.strip().partition("\n")[0] or case.id
 

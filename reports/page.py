@@ -3,23 +3,26 @@
 import base64
 import gzip
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
 
 from releasegate.reports import overview
 from releasegate.reports.charts import suite_charts
-from releasegate.reports.layout import Layout
+from releasegate.reports.findings import Commands
 from releasegate.reports.record import RunRecord, SampleRecord
-from releasegate.reports.tables import suite_tables
+from releasegate.reports.tables import ESTIMATE, suite_tables
 from releasegate.reports.text import visible
 
+PAGE_FILE = "report.html"
 # With plotly.js, which takes nearly 5 MB, a page stays under 10 MB.
 _SAMPLE_BYTES = 4_000_000
 _SHOWN_CHARACTERS = 400
@@ -34,44 +37,45 @@ def render(template: str, **values: Any) -> str:
     )
     # Read as data, since importing the package would only slow the run.
     library = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    return environment.get_template(template).render(plotly=Markup(library.read_text(encoding="utf-8")), **values)
+    return environment.get_template(template).render(
+        plotly=Markup(library.read_text(encoding="utf-8")), overview=overview, **values
+    )
 
 
-def report_page(run: RunRecord, samples: Sequence[SampleRecord]) -> str:
-    tables = suite_tables(run, samples)
+def report_page(run: RunRecord, samples: Sequence[SampleRecord], folder: Path) -> str:
+    tables, commands = suite_tables(run, samples), Commands(run, folder)
     cases = {
         case.id: {
             # Indented lines quote samples, which the page lists in full.
             "message": visible(case.message if case.outcome == "error" else re.sub("\n  .*", "", case.message)),
             # A mean uses only the first samples of each of its tasks.
             "used": None if case.contamination or run.layout(case.suite).pooling else case.samples // len(case.tasks),
-            "band": _band(run.layout(case.suite), case.task),
+            "band": run.layout(case.suite).band(case.task),
             "flags": bool(run.layout(case.suite).controls),
-            "plans": [
-                _name(plan.key)
-                for plan in run.plans
-                if plan.suite == case.suite
-                and plan.task in case.tasks
-                and (plan.length == case.length or run.layout(case.suite).spans_lengths(case.task))
-            ],
+            "plans": [_name(plan.key) for plan in run.plans if case.takes(plan.key, run.layout(case.suite))],
         }
         for case in run.cases
     }
     return render(
         "report.html",
         run=run,
-        overview=overview,
         tables=tables,
         charts={suite: suite_charts(run, samples, suite) for suite in tables},
         samples=len(samples),
-        data={"cases": cases, "plans": _packed(samples)},
+        estimate=ESTIMATE,
+        data={
+            "cases": cases,
+            "plans": _packed(samples),
+            "show": {_name(plan.key): commands.show(plan) for plan in run.plans},
+        },
     )
 
 
-def _band(layout: Layout, task: str) -> tuple[int, int]:
-    """The case has the samples whose index is the first number, modulo the second."""
-    part = layout.pooling.part(task) if layout.pooling else slice(None)
-    return part.start or 0, part.step or 1
+def link(folder: Path, base: Path, case: str = "") -> str:
+    """To a run's page from a page in `base`, opened on a case."""
+    return quote(Path(os.path.relpath(folder / PAGE_FILE, base)).as_posix()) + (
+        f"#{quote(case, safe='')}" if case else ""
+    )
 
 
 def _name(key: tuple[str, str, int]) -> str:
@@ -98,8 +102,9 @@ def _packed(samples: Sequence[SampleRecord]) -> dict[str, Any]:
 
 def _row(sample: SampleRecord) -> list[object]:
     facts = {"depth": None if sample.depth is None else f"{sample.depth:.0%}", **sample.traits}
-    about = "; ".join(f"{name}: {value}" for name, value in facts.items() if value)
-    texts = (about, ", ".join(sample.expected), sample.answer.strip())
+    question = facts.pop("question", None) or sample.question
+    about = "; ".join(f"{name}: {value}" for name, value in (facts | {"mistake": sample.mistake}).items() if value)
+    texts = (about, question, ", ".join(sample.expected), sample.answer.strip())
     return [sample.index, round(sample.score, 3), int(sample.is_lost), *(visible(_shortened(text)) for text in texts)]
 
 

@@ -1,5 +1,6 @@
 """The run record: `run.json` and `samples.jsonl`."""
 
+import re
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -66,6 +67,11 @@ class Place(BaseModel):
     def label(self) -> str:
         return f"{self.task} at {length_label(self.length, self.length_unit)}" if self.length else self.task
 
+    @property
+    def name(self) -> str:
+        """As `releasegate show` takes it."""
+        return f"{self.task}-{length_label(self.length, self.length_unit)}" if self.length else self.task
+
 
 class Plan(Place):
     """The samples of one task at one length."""
@@ -112,6 +118,10 @@ class SampleRecord(BaseModel):
     score: float
     unfinished: bool
     traits: dict[str, str] = {}
+    question: str = ""
+    """Shortened, if it is long."""
+    mistake: str | None = None
+    """The kind of wrong answer, if it is a known one."""
     before: float | None = None
     """The baseline's score on this sample."""
     familiarity: dict[str, float] = {}
@@ -222,6 +232,16 @@ class CaseRecord(Place):
     message: str = ""
     contamination: Contamination | None = None
 
+    def takes(self, plan: tuple[str, str, int], layout: Layout) -> bool:
+        """Whether it scores samples of the plan with this key."""
+        suite, task, length = plan
+        return suite == self.suite and task in self.tasks and (length == self.length or layout.spans_lengths(self.task))
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether its score is that of the whole plan, and not an estimate from an early stop."""
+        return self.samples == self.planned
+
     def with_contamination(self, found: Contamination, flagged: float) -> Self:
         """Scored by the share not flagged, so that here too a higher score is better."""
         no_excess = 100 - flagged + found.excess
@@ -273,6 +293,16 @@ class Covered(BaseModel):
     gap: Gap | None = None
 
 
+class Finding(BaseModel):
+    """One cause of failures, in words."""
+
+    text: str
+    command: str
+    """What to run next."""
+    cases: list[str]
+    """The ids of those that it explains."""
+
+
 class RunRecord(Results):
     complete: bool = False
     """False if the run was stopped or killed, or a case was not run."""
@@ -292,6 +322,8 @@ class RunRecord(Results):
     """The cases that share the chance of a false regression. A part counts those of the whole."""
     baseline: Provenance | None = None
     """Of the release that it was compared with."""
+    findings: list[Finding] = []
+    """The worst first."""
 
     @property
     def suites(self) -> list[str]:
@@ -337,6 +369,11 @@ def is_record_in(path: Path, folder: Path) -> bool:
     return path.resolve() in (folder.resolve(), folder.resolve() / RUN_FILE)
 
 
+def run_folder(path: Path) -> Path | None:
+    """The folder of the run that `path` names. None for any other file, such as a baseline."""
+    return path if path.is_dir() else path.parent if path.name == RUN_FILE else None
+
+
 def read_record(folder: Path, known: Layouts) -> RunRecord:
     """`known` has the layouts for a record of an older format."""
     if not (folder / RUN_FILE).is_file():
@@ -353,3 +390,11 @@ def read_run(folder: Path, known: Layouts) -> tuple[RunRecord, list[SampleRecord
             f"{folder / SAMPLES_FILE} lacks samples of its {RUN_FILE}, or is another run's. Copy both again."
         )
     return run, samples
+
+
+def read_sample(folder: Path, plan: Place, index: int) -> SampleRecord | None:
+    """Only lines that may be the one are parsed, since a run can have 100,000."""
+    path = folder / SAMPLES_FILE
+    with reading(path), path.open("rb") as lines:
+        near = (SampleRecord.model_validate_json(line) for line in lines if re.search(rb'"index": ?%d,' % index, line))
+        return next((sample for sample in near if (sample.plan_key, sample.index) == (plan.key, index)), None)

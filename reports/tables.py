@@ -10,6 +10,15 @@ from releasegate.reports.grid import Grid, estimate_of, grids
 from releasegate.reports.record import CaseRecord, Contamination, RunRecord, SampleRecord
 
 MARKS = {"passed": "pass", "failed": "FAIL", "xfailed": "xfail", "error": "ERROR"}
+ESTIMATE = (
+    "~ marks an estimate from a case that stopped early, after n samples. The whole plan's score very probably lies "
+    "within the brackets."
+)
+_CHANGE = "Points since the baseline, so a minus is a drop. One fails if it is over the margin and beyond chance."
+_POOLED = {
+    "short contexts": "The score on short prompts, of which the other thresholds are shares.",
+    "all lengths": "Questions pooled over all lengths, by how far into the context their fact lies, in percent.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,8 @@ class Table:
     rows: Rows
     totals: Rows = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    key: list[str] = field(default_factory=list)
+    """What its figures and labels mean, where there is room to say so."""
 
 
 def suite_tables(run: RunRecord, samples: Sequence[SampleRecord]) -> dict[str, list[Table]]:
@@ -53,7 +64,8 @@ def figure(estimate: Estimate | None, sign: str = "", count: int | None = None, 
     if estimate is None:
         return Cell("" if case else "-", case=case)
     interval = [f"[{estimate.low:{sign}z.0f}, {estimate.high:{sign}z.0f}]"] if estimate.low != estimate.high else []
-    return Cell(f"{estimate.score:{sign}z.1f}", " ".join(interval + ([f"n={count}"] if count else [])), case)
+    about = "~" if interval and not (case and case.is_exact) else ""
+    return Cell(f"{about}{estimate.score:{sign}z.1f}", " ".join(interval + ([f"n={count}"] if count else [])), case)
 
 
 def case_cell(case: CaseRecord | None) -> Cell:
@@ -71,12 +83,15 @@ def _score_tables(run: RunRecord, suite: str, cases: list[CaseRecord], samples: 
     tables = []
     if absolute.cases:
         notes = _notes(absolute, run.provenance.window)
-        tables.append(Table(suite, _columns(absolute), _rows(absolute), _totals(absolute, samples), notes))
+        tables.append(
+            Table(suite, _columns(absolute), _rows(absolute), _totals(absolute, samples), notes, _key(absolute))
+        )
     if regressions.cases:
-        tables.append(Table(f"{suite}: change", _columns(regressions), _rows(regressions)))
+        tables.append(Table(f"{suite}: change", _columns(regressions), _rows(regressions), key=[_CHANGE]))
     for column, belongs in (("short contexts", absolute.layout.is_base), ("all lengths", absolute.layout.is_pooled)):
         if rows := {_row_name(case): [case_cell(case)] for case in cases if belongs(case.task)}:
-            tables.append(Table(suite, [column], rows))
+            key = [_POOLED[column], *([_CHANGE] if any(case.regression for case in cases) else [])]
+            tables.append(Table(suite, [column], rows, key=key))
     return tables
 
 
@@ -104,6 +119,32 @@ def _totals(grid: Grid, samples: Sequence[SampleRecord]) -> Rows:
     for name in sorted({name for column in columns for name in column}):
         totals[name] = [figure(col[name][0], count=col[name][1]) if name in col else Cell() for col in columns]
     return totals
+
+
+def _key(grid: Grid) -> list[str]:
+    layout = grid.layout
+    lines = ["Scores run from 0 to 100, by task and by the length of the prompt in tokens."]
+    lines += [
+        f"{name}: the average of {', '.join(tasks)}."
+        for name, tasks in layout.averages.items()
+        if grid.group(tasks, grid.lengths[0])
+    ]
+    lines += [
+        f"{name}: how far those tasks flatter the model, in points."
+        for name in layout.gaps
+        if grid.mean(grid.lengths[0])
+    ]
+    if layout.over_lengths and averages.effective_length(grid):
+        lines.append(
+            "Avg is the mean over the lengths, and wAvg weights it toward long (inc) or short (dec) ones. The "
+            "effective length is the longest up to which every mean passes."
+        )
+    if Curve.of(grid):
+        lines.append("The base is the score on short prompts. Degradation is the percentage of it that is lost.")
+        lines += [
+            f"{name}: the longest prompt that keeps {share:g}% of the base." for name, share in layout.reaches.items()
+        ]
+    return lines
 
 
 def _notes(grid: Grid, window: int | None) -> list[str]:

@@ -6,7 +6,7 @@ from tabulate import tabulate
 
 from releasegate.reports import coverage, overview
 from releasegate.reports.record import RunRecord, SampleRecord
-from releasegate.reports.tables import Table, suite_tables
+from releasegate.reports.tables import ESTIMATE, Table, suite_tables
 from releasegate.reports.text import one_line
 
 _LABEL_WIDTH, _CELL_WIDTH = 20, 28
@@ -21,10 +21,16 @@ def plan_lines(run: RunRecord) -> list[str]:
     return list(map(one_line, [*overview.describe(run.provenance), *overview.changes(run), size, *partial]))
 
 
+def finding_lines(run: RunRecord) -> list[str]:
+    return [line for own in run.findings for line in (one_line(own.text), f"  Next: {one_line(own.command)}", "")]
+
+
 def summary_lines(run: RunRecord, samples: Sequence[SampleRecord], width: int) -> list[str]:
     tables = [table for own in suite_tables(run, samples).values() for table in own]
     return [
+        *finding_lines(run),
         *(line for table in tables for line in _table(table, width)),
+        *([ESTIMATE] if any(case.samples and not case.is_exact for case in run.cases) else []),
         *map(one_line, overview.describe(run.provenance)),
         f"tokens: {overview.cost(run)}",
         f"cases: {overview.counts(run)}",

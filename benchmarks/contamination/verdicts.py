@@ -2,7 +2,7 @@
 
     python benchmarks/contamination/verdicts.py DATA WORK MODEL[:BENCHMARK] ...
 
-BENCHMARK is gsm8k (all four forms), gsm8k-original, mmlu or humaneval. Arguments that start with -- go to pytest.
+BENCHMARK is gsm8k (three forms), gsm8k-original, mmlu or humaneval. Arguments that start with -- go to pytest.
 """
 
 import csv
@@ -36,7 +36,9 @@ def gate_file(data, work, benchmark):
             rows = [{"id": f"#{number}", **row} for number, row in enumerate(mmlu_rows(data), 1)]
             csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
     own = f"gsm8k_forms = []\ncustom.{benchmark}.original.items = '{items_file(data, work, benchmark)}'"
-    own = f"samples = {ITEMS}" if benchmark == "gsm8k" else own
+    # Too few of the 200 have a perturbed form.
+    forms = "gsm8k_forms = ['original', 'rephrased', 'translated']"
+    own = f"samples = {ITEMS}\n{forms}" if benchmark == "gsm8k" else own
     (path := work / f"{benchmark}.toml").write_text(f"data = 'data'\ncache = 'cache'\n[logittrace]\n{own}\n")
     return path
 

@@ -109,6 +109,7 @@ class NolimaSamples:
     depths: Sequence[int]
     planned: int
     benchmark: Benchmark
+    is_repeatable = True
 
     @property
     def inputs(self) -> dict[str, str]:

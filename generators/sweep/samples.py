@@ -49,6 +49,7 @@ class SweepSamples:
     corpus: Corpus
     format: PromptFormat
     task = TASK
+    is_repeatable = True
 
     @property
     def per_context(self) -> int:

@@ -1,5 +1,5 @@
 // Lists a case's samples in the dialog. All text goes in as text nodes.
-const { cases, plans } = JSON.parse(document.getElementById("data").textContent);
+const { cases, plans, show } = JSON.parse(document.getElementById("data").textContent);
 const dialog = document.querySelector("dialog");
 const more = document.getElementById("more");
 const PAGE = 100;
@@ -11,7 +11,9 @@ async function unpack(name) {
   const [, task] = JSON.parse(name);
   const bytes = Uint8Array.from(atob(plans[name].rows), (character) => character.charCodeAt(0));
   const rows = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  return rows.map(([index, score, lost, about, expected, answer]) => ({ task, index, score, lost, about, expected, answer }));
+  return rows.map(([index, score, lost, about, question, expected, answer]) => (
+    { task, index, score, lost, about, question, expected, answer, command: `${show[name]} ${index}` }
+  ));
 }
 
 function element(tag, text) {
@@ -27,8 +29,10 @@ function showMore() {
   for (const sample of waiting.splice(0, PAGE)) {
     const item = element("li", "");
     item.append(element("b", status(sample)), ` ${sample.task} #${sample.index}`, element("small", sample.about));
+    if (sample.question) item.append(element("div", `asked: ${sample.question}`));
     item.append(element("div", `expected: ${sample.expected}`));
-    if (!showsFlags) item.append(element("pre", sample.answer));
+    if (!showsFlags) item.append(sample.answer ? element("pre", sample.answer) : element("div", "(an empty reply)"));
+    item.append(element("code", sample.command));
     dialog.querySelector("ol").append(item);
   }
   more.hidden = !waiting.length;
@@ -47,12 +51,18 @@ async function showCase(id) {
   dialog.querySelector(".note").textContent = omitted ? `${omitted} more are in samples.jsonl.` : "";
   dialog.querySelector("ol").replaceChildren();
   showMore();
-  dialog.showModal();
+  if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
 }
 
 more.addEventListener("click", showMore);
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-case]");
-  if (button) showCase(button.dataset.case);
-});
+
+// The address names the open case, so that it can be shared.
+function followAddress() {
+  const id = decodeURIComponent(location.hash.slice(1));
+  if (Object.hasOwn(cases, id)) showCase(id);
+  else dialog.close();
+}
+addEventListener("hashchange", followAddress);
+dialog.addEventListener("close", () => history.replaceState(null, "", location.pathname + location.search));
+followAddress();

@@ -1,12 +1,16 @@
 """report.html, in a real browser."""
 
+import os
+
 import pytest
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 
 from releasegate.fixtures.cli import main
 from releasegate.reports.page import report_page
-from support.browser import is_installed, open_browser, visit
-from support.project import HOSTILE
+from support.browser import is_installed, open_browser, violations, visit
+from support.pages import write_pages
+from support.project import HOSTILE, ROOT
 from support.records import full_run
 
 
@@ -37,7 +41,7 @@ def test_the_first_screen_says_what_broke_and_a_cell_lists_newly_lost_samples_fi
     visit(browser, project.path / "gate-out/report.html", width=360, height=740)
     assert texts(browser, "h1") == ["✗ Do not ship"]
     worst = browser.find_element(By.CSS_SELECTOR, "header li")
-    assert worst.text.startswith("FAILED ")
+    assert worst.text.startswith("The score fell across the board")
     assert worst.rect["y"] + worst.rect["height"] < 740
     assert {"threshold", "baseline"} <= set(texts(browser, ".legendtext"))
     assert "Accuracy by needle depth" in texts(browser, "figcaption")
@@ -56,7 +60,7 @@ def test_hostile_text_stays_text(project, browser):
     shown = HOSTILE.replace("\0", r"\x00").replace("\x1b", r"\x1b")
     visit(browser, project.path / "gate-out/report.html")
     assert texts(browser, "#model") == [shown]
-    assert open_case(browser, "test_task[niah_single_1-1k]")[0].endswith(shown)
+    assert open_case(browser, "test_task[niah_single_1-1k]")[0].splitlines()[-2] == shown
     assert browser.execute_script("return window.broken") is None
     visit(browser, project.path / "gate-history/history.html")
     assert shown in texts(browser, "td")
@@ -65,9 +69,28 @@ def test_hostile_text_stays_text(project, browser):
 
 def test_a_full_exhaustive_run_fits_and_keeps_every_wrong_answer(browser, tmp_path):
     run, samples = full_run()
-    (page := tmp_path / "report.html").write_text(report_page(run, samples), encoding="utf-8")
+    (page := tmp_path / "report.html").write_text(report_page(run, samples, tmp_path), encoding="utf-8")
     assert page.stat().st_size < 10**7
     visit(browser, page)
     wrong = sum(not sample.score for sample in samples if (sample.task, sample.length) == ("vt", 16384))
     assert sum(text.startswith("wrong") for text in open_case(browser, "vt-16384")) == wrong > 0
     assert "Degradation from the base score, %" in texts(browser, "figcaption")
+
+
+def test_every_kind_of_page_is_accessible_and_history_leads_to_the_case(project, browser):
+    if not (checker := os.environ.get("RELEASEGATE_AXE")):
+        pytest.skip("set RELEASEGATE_AXE to axe-core's axe.min.js, as `make test` does")
+    script, pages = (ROOT / checker).read_text(encoding="utf-8"), write_pages(project)
+    for number, (name, page) in enumerate(pages.items()):
+        # Each page gets one of the two looks, and the fullest gets both.
+        for is_small in (True, False) if name == "failed" else [number % 2]:
+            visit(browser, page, width=360 if is_small else 1200, is_dark=is_small)
+            assert (name, violations(browser, script)) == (name, [])
+            assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth"), name
+    visit(browser, pages["history"])
+    assert texts(browser, "h2") == ["▼ First worse in failed"]
+    browser.find_element(By.CSS_SELECTOR, "section p a").send_keys(Keys.ENTER)
+    assert "releasegate show failed " in browser.find_element(By.CSS_SELECTOR, "dialog[open] li").text
+    assert violations(browser, script) == []
+    browser.switch_to.active_element.send_keys(Keys.ESCAPE)
+    assert not browser.find_element(By.CSS_SELECTOR, "dialog").is_displayed()

@@ -30,7 +30,14 @@ def open_browser():
     return browser
 
 
-def visit(browser, page, width=1200, height=800):
+def visit(browser, page, width=1200, height=800, is_dark=False):
+    scheme = {"name": "prefers-color-scheme", "value": "dark" if is_dark else "light"}
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [scheme]})
     size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
     browser.get(page.resolve().as_uri())
+
+
+def violations(browser, axe_script):
+    found = browser.execute_async_script(f"{axe_script};axe.run().then(arguments[0])")["violations"]
+    return [(rule["id"], rule["nodes"][0]["html"][:120]) for rule in found]

@@ -12,6 +12,15 @@ from releasegate.generators.sample import shared_prefix
 from support.solver import solve
 from support.sweep import find
 
+FAULTY = "import re\nfrom support.scripted import place"
+
+
+def place(request):
+    """How deep the answer lies in the context, at which token that is, and the prompt's size."""
+    prompt = request.prompt
+    depth = find(prompt.message)[1] if prompt.shared else prompt.text.rindex(solve(prompt.text)[0]) / len(prompt.text)
+    return depth, depth * prompt.size, prompt.size
+
 
 def right(request):
     if request.prompt.shared:
