@@ -65,9 +65,10 @@ def suite_charts(run: RunRecord, samples: Sequence[SampleRecord], suite: str) ->
     grid, regressions = grids(run, suite)
     charts = list(_score_curves(grid, regressions))
     if curve := Curve.of(grid):
-        points = {grid.label(length): curve.degradation(length) for length in grid.lengths}
-        charts.append(Chart("Degradation from the base score, %", "length", [Line("degradation", points)], None))
-    elif lines := _by_depth(grid, (sample for sample in samples if sample.suite == suite)):
+        lost = {grid.label(length): curve.degradation(length) for length in grid.lengths}
+        kept = {label: own and Estimate(100 - own.score, 100 - own.high, 100 - own.low) for label, own in lost.items()}
+        charts.append(Chart("Share of the base score that is kept, %", "length", [Line("kept", kept)], (-3, 115)))
+    if lines := _by_depth(grid, (sample for sample in samples if sample.suite == suite)):
         charts.append(Chart("Accuracy by needle depth", "depth in the context, % (bars: 95% intervals)", lines))
     for case in (grid if grid.cases else regressions).cases.values():
         charts += _trajectories(case)
@@ -81,7 +82,7 @@ def _score_curves(grid: Grid, regressions: Grid) -> Iterator[Chart]:
             {label: case for n, label in labels.items() if (case := own.cases.get((task, n)))}
             for own in (measured, regressions)
         )
-        if not cases:
+        if not any(map(estimate_of, cases.values())):
             continue
         lines = [
             Line("score, with its interval", {label: estimate_of(case) for label, case in cases.items()}),

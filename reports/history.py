@@ -98,7 +98,7 @@ def _charts(releases: Releases) -> Iterator[Chart]:
                     Line(name, {whole.label(n): estimate_of(own.get((suite, task, n))) for n in lengths})
                     for name, own in scores.items()
                 ]
-                yield Chart(f"{suite}, {task}: score by length", "length", lines)
+                yield Chart(f"{', '.join(dict.fromkeys([suite, task]))}: score by length", "length", lines)
             else:
                 points = {name: estimate_of(own.get((suite, task, 0))) for name, own in scores.items()}
                 yield Chart(f"{suite}, {task}: score", "release", [Line(task, points)])

@@ -14,7 +14,11 @@ ESTIMATE = (
     "~ marks an estimate from a case that stopped early, after n samples. The whole plan's score very probably lies "
     "within the brackets."
 )
-_CHANGE = "Points since the baseline, so a minus is a drop. One fails if it is over the margin and beyond chance."
+_CHANGE = (
+    "Points since the baseline, so a minus is a drop. "
+    "A drop over the margin fails, or is not proven if chance explains it."
+)
+_P_VALUE = "p is the chance that a clean model would show such an excess."
 _POOLED = {
     "short contexts": "The score on short prompts, of which the other thresholds are shares.",
     "all lengths": "Questions pooled over all lengths, by how far into the context their fact lies, in percent.",
@@ -139,6 +143,9 @@ def _key(grid: Grid) -> list[str]:
             "Avg is the mean over the lengths, and wAvg weights it toward long (inc) or short (dec) ones. The "
             "effective length is the longest up to which every mean passes."
         )
+    lines += (
+        [f"The rows of {' and '.join(layout.splits)} split the same samples by those traits."] if layout.splits else []
+    )
     if Curve.of(grid):
         lines.append("The base is the score on short prompts. Degradation is the percentage of it that is lost.")
         lines += [
@@ -178,7 +185,7 @@ def _contamination_tables(suite: str, cases: list[CaseRecord]) -> list[Table]:
         columns = list(next(iter(signals.values())))
         rows = {name: [cells.get(column, Cell()) for column in columns] for name, cells in signals.items()}
         note = "Percent flagged of items / of controls. The first decides. An unreliable one failed its held-out check."
-        tables.append(Table("detector or reading", columns, rows, notes=[note]))
+        tables.append(Table("detector or reading", columns, rows, notes=[note], key=[_P_VALUE]))
     return tables
 
 

@@ -74,7 +74,7 @@ def test_a_full_exhaustive_run_fits_and_keeps_every_wrong_answer(browser, tmp_pa
     visit(browser, page)
     wrong = sum(not sample.score for sample in samples if (sample.task, sample.length) == ("vt", 16384))
     assert sum(text.startswith("wrong") for text in open_case(browser, "vt-16384")) == wrong > 0
-    assert "Degradation from the base score, %" in texts(browser, "figcaption")
+    assert "Share of the base score that is kept, %" in texts(browser, "figcaption")
 
 
 def test_every_kind_of_page_is_accessible_and_history_leads_to_the_case(project, browser):
