@@ -10,7 +10,8 @@ import time
 import numpy as np
 import torch
 from common import SMALL_MODEL
-from transformers import AutoModelForCausalLM, LlamaConfig
+from random_8b import random_8b
+from transformers import AutoModelForCausalLM
 
 from releasegate.fixtures.engines.base import Request
 from releasegate.fixtures.engines.decoding import StopRule
@@ -19,12 +20,6 @@ from releasegate.generators.sample import Prompt
 from support.decoding import fast
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-LLAMA_8B = {
-    "vocab_size": 128_256,
-    "intermediate_size": 14_336,
-    "num_key_value_heads": 8,
-    "max_position_embeddings": 2**18,
-}
 
 
 def seconds(work, repeats=3):
@@ -68,7 +63,7 @@ def main():
     options = parser.parse_args()
     with torch.device(DEVICE):
         if options.model == "llama-8b-shape":
-            model = AutoModelForCausalLM.from_config(LlamaConfig(**LLAMA_8B), dtype=torch.bfloat16).eval()
+            model = random_8b(vocab_size=128_256)
         else:
             model = AutoModelForCausalLM.from_pretrained(options.model, dtype=torch.bfloat16)
     rate, stop = matmul_rate(), StopRule((), str)

@@ -113,7 +113,7 @@ def test_the_reference_and_method_pages(project, follow):
     for folder in ("parts/a", "releases/a"):
         shutil.copytree("gate-out", folder)
     (project.path / "facts.csv").write_text(blocks("docs/reference/data.md", "(?:csv|text)")[-1])
-    assert follow("docs/reference/commands.md", without=["calibrate"]) == [0, 0, 2, 0, 0, 0, 0]
+    assert follow("docs/reference/commands.md", without=["calibrate"]) == [0, 0, 2, 0, 0, 0, 0, 0]
     assert [follow(f"docs/method/{suite}.md") for suite in ("ruler", "nolima")] == [[0], [0]]
 
 
