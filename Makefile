@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := generators detectors reports fixtures suites
+# The tests start many processes, and without bytecode each would compile the same libraries.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-families test-engines test-vllm test-servers test-gpu lint
 

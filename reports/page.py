@@ -26,18 +26,18 @@ PAGE_FILE = "report.html"
 # With plotly.js, which takes nearly 5 MB, a page stays under 10 MB.
 _SAMPLE_BYTES = 4_000_000
 _SHOWN_CHARACTERS = 400
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "pages"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    finalize=lambda value: visible(value) if type(value) is str else value,
+)
 
 
 def render(template: str, **values: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "pages"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: visible(value) if type(value) is str else value,
-    )
     # Read as data, since importing the package would only slow the run.
     library = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    return environment.get_template(template).render(
+    return _TEMPLATES.get_template(template).render(
         plotly=Markup(library.read_text(encoding="utf-8")), overview=overview, **values
     )
 

@@ -4,7 +4,7 @@ variables:
   GATE_BASELINE: baseline.json
 
 default:
-  image: python:3.12
+  image: python:3.14
   before_script:
     - pip install -r requirements.txt
 

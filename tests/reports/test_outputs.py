@@ -99,8 +99,10 @@ def test_the_summary_is_appended_to_the_step_s_and_the_page_can_be_made_again(pr
     written = {name: (out / name).read_bytes() for name in ("summary.md", "report.html")}
     assert step.read_bytes() == b"earlier\n" + written["summary.md"]
     assert written["summary.md"].startswith(b"## Ready to ship")
-    assert main(["report", "gate-out", "--out=again", "--check"]) == 0
-    assert written == {name: (project.path / "again" / name).read_bytes() for name in written}
+    for name in written:
+        (out / name).unlink()
+    assert main(["report", "gate-out", "--check"]) == 0
+    assert written == {name: (out / name).read_bytes() for name in written}
     project.run("--gate-lengths=99k")
     assert not list(out.iterdir())
 
@@ -116,10 +118,11 @@ def test_a_red_run_never_reads_ready_to_ship(project, option):
 
 def test_the_recorded_command_repeats_the_run_without_secrets(project, monkeypatch):
     monkeypatch.setenv("GATE_SEED", "7")
-    first = project.run("--gate-engine-arg=api_key=hunter22", "--gate-engine-arg=note=a b; $(c)", "-k", "single or vt")
+    shutil.copy("gate.toml", "a b; $(c)")
+    first = project.run("--gate-engine-arg=api_key=hunter22", "--gate-config=a b; $(c)", "-k", "single or vt")
     samples, command = first.samples, first.record["provenance"]["command"]
     assert not any(b"hunter22" in path.read_bytes() for path in (project.path / "gate-out").iterdir())
-    assert "--gate-engine-arg=note=a b; $(c)" in shlex.split(command)
+    assert "--gate-config=a b; $(c)" in shlex.split(command)
     monkeypatch.delenv("GATE_SEED")
     assert project.run(*shlex.split(command)[2:], marker=None).samples == samples
 
@@ -140,5 +143,6 @@ def test_history_shows_a_sure_drop(project):
     assert main(["history", "releases/v9/out", "releases/v10/out", "releases/old"]) == 0
     found = metrics(project.path)
     assert found["releasegate_release"][0].labels["release"] == "v10/out"
-    assert [found[f"releasegate_{name}"][0].value for name in ("score", "change", "ready")] == [0, -100, 0]
+    assert [found[f"releasegate_{name}"][0].value for name in ("score", "ready")] == [0, 0]
+    assert not found["releasegate_change"]
     assert -100 < found["releasegate_change_at_best"][0].value < 0

@@ -1,10 +1,12 @@
 """A user's repository with the suites in it, run through pytest itself."""
 
 import json
+import os
 import shutil
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import junitparser
 import pytest
@@ -15,6 +17,8 @@ ROOT = Path(__file__).parents[2]
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 HOSTILE = "=1+1 <script>window.broken=1</script> ]]> | \0 \x1b[2J `*a*` [b](c) &amp; \"'"
 
+# Finding and loading the installed plugins takes a third of a small run's time.
+_OWN_PLUGIN_ALONE = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "releasegate.fixtures.plugin"}
 _CONFTEST = """
 import itertools, os, signal, time, pytest
 from releasegate.fixtures.engines.base import Answer, EngineError
@@ -117,8 +121,12 @@ class Project:
     def run(self, *options, marker="ruler", path="suites", subprocess=False):
         log, record = self.path / "engine.log", self.path / "gate-out/run.json"
         log.unlink(missing_ok=True)
-        run = self.pytester.runpytest_subprocess if subprocess or "-n" in options else self.pytester.runpytest
-        result = run(path, *(["-m", marker] if marker else []), "--junitxml=junit.xml", *options)
+        arguments = path, *(["-m", marker] if marker else []), "--junitxml=junit.xml", *options
+        if subprocess or "-n" in options:
+            result = self.pytester.runpytest_subprocess(*arguments)
+        else:
+            with patch.dict(os.environ, _OWN_PLUGIN_ALONE):
+                result = self.pytester.runpytest(*arguments)
         return Run(
             result,
             self.path,
