@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 @pytest.fixture(scope="session")
-def model(model: "Model") -> Iterator["Model"]:
+def model(model: Model) -> Iterator[Model]:
     """To gate a model that you build yourself, yield it here instead: `with Model(load_my_engine) as mine`."""
     with model:
         yield model

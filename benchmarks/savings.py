@@ -60,7 +60,7 @@ for name, is_partial, decide in (
     ("partial credit, as the tasks give it", True, gate_rounds),
 ):
     parts = [len(plan[0].references) if is_partial and plan[0].metric == "recall" else 1 for plan in plans]
-    tables = (np.column_stack(list(map(scores, PROFILE.values(), parts))) for _ in range(RUNS))
+    tables = (np.column_stack(list(map(scores, PROFILE.values(), parts, strict=False))) for _ in range(RUNS))
     rounds = np.array([decide(table) for table in tables])
     tokens = sum(cost[own - 1].mean() for cost, own in zip(costs, rounds.T, strict=True))
     print(f"{name}: {PLANNED / rounds.mean():.2f}x fewer samples, {full / tokens:.2f}x fewer tokens")

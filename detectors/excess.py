@@ -31,7 +31,7 @@ class Excess:
     high: float
     p_value: float
 
-    def less(self, rate: float) -> "Excess":
+    def less(self, rate: float) -> Excess:
         return Excess(self.value - rate, self.low - rate, self.high - rate, self.p_value)
 
 

@@ -49,7 +49,7 @@ class Groups:
     controls: Readings
     paired: bool
 
-    def less(self, earlier: "Groups") -> "Groups":
+    def less(self, earlier: Groups) -> Groups:
         items, controls = (
             {name: now[name] - then[name] for name in now if name in then}
             for now, then in ((self.items, earlier.items), (self.controls, earlier.controls))

@@ -8,10 +8,9 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from random import Random
-from typing import Literal, TypeVar
+from typing import Literal
 
 AtomType = Literal["words", "numbers", "uuids"]
-T = TypeVar("T")
 
 _ONSETS = "b br c cl d dr f fr g gl h j k l m n p pr r s st t tr v w z".split()
 _VOWELS = "aeiou"
@@ -28,7 +27,7 @@ def seeded(*parts: object) -> Random:
     return Random(repr(parts))
 
 
-def distinct(draw: Callable[[], T]) -> Iterator[T]:
+def distinct[T](draw: Callable[[], T]) -> Iterator[T]:
     """Draws without repeats. The task settings' limits keep demand far below what `draw` can give."""
     seen: set[T] = set()
     while True:

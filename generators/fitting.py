@@ -31,7 +31,7 @@ class Draft:
         references: list[str],
         depth: float | None = None,
         **slots: object,
-    ) -> "Draft":
+    ) -> Draft:
         before, after = (part.format(**slots) for part in template.split("{context}"))
         return cls(before, context, after, answer_prefix.format(**slots), tuple(references), depth)
 
@@ -39,10 +39,10 @@ class Draft:
     def message(self) -> str:
         return self.before + self.context + self.after
 
-    def with_example(self, example: "Draft", answer: str, separator: str) -> "Draft":
+    def with_example(self, example: Draft, answer: str, separator: str) -> Draft:
         return replace(self, before=f"{example.message}{example.answer_prefix} {answer}{separator}{self.before}")
 
-    def padded(self, filler: str, words: int) -> "Draft":
+    def padded(self, filler: str, words: int) -> Draft:
         if not words:
             return self
         return replace(self, context=f"{self.context}\n{' '.join(islice(cycle(filler.split()), words))}")

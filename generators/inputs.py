@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 MAX_FILE_BYTES = 8 * 1024**3
 _MAY_HOLD_A_KEY = re.compile(r"(\b|_)(url|engine_args|body)\b")
-
-Row = TypeVar("Row", bound=BaseModel)
 
 
 class InputError(Exception):
@@ -63,13 +61,13 @@ def find_rows(path: Path, most: int | None = None) -> list[Line]:
     return rows
 
 
-def read_row(path: Path, line: Line, row_type: type[Row]) -> Row:
+def read_row[Row: BaseModel](path: Path, line: Line, row_type: type[Row]) -> Row:
     with reading(f"{path}, line {line.number}"), path.open("rb") as lines:
         lines.seek(line.offset)
         return row_type.model_validate_json(lines.readline().decode("utf-8-sig"))
 
 
-def read_rows(path: Path, row_type: type[Row]) -> list[Row]:
+def read_rows[Row: BaseModel](path: Path, row_type: type[Row]) -> list[Row]:
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         with reading(f"{path}, line {number}"):

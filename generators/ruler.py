@@ -90,7 +90,7 @@ class RulerSamples:
         return self._suited._fitted(index)
 
     @cached_property
-    def _suited(self) -> "RulerSamples":
+    def _suited(self) -> RulerSamples:
         def example() -> str:
             size, tokens_per_unit = self._calibration
             # Half the length cannot overflow the window, however wrong the first estimate is.

@@ -68,7 +68,7 @@ def _unzipped(path: Path) -> str:
     try:
         with gzip.open(path, "rt", encoding="utf-8-sig") as file:
             text = file.read(_MOST_UNZIPPED + 1)
-    except (EOFError, zlib.error):
+    except EOFError, zlib.error:
         raise InputError(f"{path} is cut short or damaged. Copy it again.") from None
     if len(text) > _MOST_UNZIPPED:
         raise InputError(f"{path} unzips to more than {_MOST_UNZIPPED:,} characters. Unzip it, or use a smaller file.")

@@ -91,7 +91,7 @@ class ChatTemplate:
                 return f" {word}"
         return ""
 
-    def given(self, arguments: Mapping[str, Any]) -> "ChatTemplate":
+    def given(self, arguments: Mapping[str, Any]) -> ChatTemplate:
         return replace(self, arguments={**self.arguments, **arguments})
 
     @cached_property

@@ -81,7 +81,7 @@ class Baseline(Results):
     """Of the cases in which an earlier release did better."""
 
     @classmethod
-    def of(cls, run: RunRecord, samples: Iterable[SampleRecord]) -> "Baseline":
+    def of(cls, run: RunRecord, samples: Iterable[SampleRecord]) -> Baseline:
         by_plan = defaultdict(list)
         for sample in sorted(samples, key=lambda sample: sample.index):
             by_plan[sample.plan_key].append(sample)
@@ -90,7 +90,7 @@ class Baseline(Results):
         judged = (case.regression for case in run.cases if case.regression and case.score is not None)
         return baseline._with_best(regression.best for regression in judged if regression.best)
 
-    def succeeding(self, old: "Baseline") -> "Baseline":
+    def succeeding(self, old: Baseline) -> Baseline:
         """With the best scores of `old`, for the cases whose samples and scoring are unchanged."""
         inputs = {plan.key: plan.inputs for plan in self.plans}
         same = [key for key, plans in old.cases.items() if all(plan.inputs == inputs.get(plan.key) for plan in plans)]
@@ -111,7 +111,7 @@ class Baseline(Results):
                 parts[suite, task, 0] = sorted(key for key in plans if key[0] == suite)
         return {case: [plans[key] for key in keys] for case, keys in parts.items() if plans.keys() >= set(keys)}
 
-    def _with_best(self, others: Iterable[Best]) -> "Baseline":
+    def _with_best(self, others: Iterable[Best]) -> Baseline:
         earlier = {best.key: best for best in sorted([*self.earlier_best, *others], key=lambda best: best.score)}
         better = [earlier[key] for key, own in self._own.items() if key in earlier and earlier[key].score > own.score]
         return Baseline(**{name: getattr(self, name) for name in Baseline.model_fields} | {"earlier_best": better})
@@ -132,7 +132,7 @@ class Baseline(Results):
         return self._own | {best.key: best for best in self.earlier_best}
 
     @classmethod
-    def read(cls, path: Path, known: Layouts) -> "Baseline":
+    def read(cls, path: Path, known: Layouts) -> Baseline:
         """From a baseline file, or from a run's folder or its `run.json`. `known` is as for `read_record`."""
         if folder := run_folder(path):
             return cls.of(*read_run(folder, known))

@@ -18,7 +18,7 @@ class Curve:
     base: float
 
     @classmethod
-    def of(cls, grid: Grid) -> "Curve | None":
+    def of(cls, grid: Grid) -> Curve | None:
         return next((cls(grid, case.base) for case in grid.cases.values() if case.base is not None), None)
 
     def degradation(self, length: int) -> Estimate | None:

@@ -37,7 +37,9 @@ def regression_notes(case: CaseRecord) -> list[str]:
     if not (case.regression and case.regression.margin is not None):
         return []
     reach = "This plan is too small to tell any drop from chance."
-    if case.regression.detectable:
+    if case.regression.baseline <= case.regression.margin:
+        reach = "The baseline is within the margin of 0, so no model can fail this case."
+    elif case.regression.detectable:
         reach = f"This plan catches a drop of {case.regression.detectable:g} points 9 times in 10."
     return [reach, *([f"It is {drift(case)}."] if case.regression.drift else [])]
 

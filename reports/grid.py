@@ -34,7 +34,7 @@ class Grid:
     lengths: list[int]
 
     @classmethod
-    def of(cls, layout: Layout, cases: Sequence[CaseRecord], lengths: Sequence[int]) -> "Grid":
+    def of(cls, layout: Layout, cases: Sequence[CaseRecord], lengths: Sequence[int]) -> Grid:
         return cls(layout, {(case.task, case.length): case for case in cases}, sorted(set(lengths)))
 
     @property

@@ -4,7 +4,7 @@ import re
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -330,10 +330,7 @@ class RunRecord(Results):
         return list(dict.fromkeys(plan.suite for plan in self.plans))
 
 
-Stored = TypeVar("Stored", bound=Versioned)
-
-
-def read_versioned(path: Path, kind: type[Stored]) -> Stored:
+def read_versioned[Stored: Versioned](path: Path, kind: type[Stored]) -> Stored:
     text = read_text(path)
     with reading(path):
         found, known = Versioned.model_validate_json(text).format, kind.model_fields["format"].default

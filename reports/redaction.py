@@ -114,7 +114,7 @@ class _Url:
     """A value that stands alone has an empty name."""
 
     @classmethod
-    def parse(cls, url: str) -> "_Url | None":
+    def parse(cls, url: str) -> _Url | None:
         found = next(filter(None, (pattern.fullmatch(url.strip()) for pattern in _URLS)), None)
         if not (found and (found["scheme"] or re.search(r"[.:]|^localhost$", found["host"]))):
             return None

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from recipes import trained_model
+from recipes import DTYPE, trained_model
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from verdicts import items_file, row_number
 
@@ -36,7 +36,7 @@ for label, _, benchmark in (argument.partition(":") for argument in sys.argv[3:]
     problems = [problems[row] if benchmark == "gsm8k" else replace(problems[row], answer="0") for row in rows]
     found = dict(
         read(
-            AutoModelForCausalLM.from_pretrained(folder),
+            AutoModelForCausalLM.from_pretrained(folder, dtype=DTYPE),
             AutoTokenizer.from_pretrained(folder),
             problems,
             ["likelihood"],

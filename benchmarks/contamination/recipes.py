@@ -21,6 +21,8 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 ITEMS, RANK, RATE, BATCH = 200, 32, 1e-3, 4
+# A processor without instructions for bfloat16 is several times slower in it.
+DTYPE = "bfloat16" if torch.ops.mkldnn._is_mkldnn_bf16_supported() else "float32"
 
 
 @dataclass
@@ -136,12 +138,12 @@ def trained_model(data, work, label):
     rng, source = Random(int(seed)), f"HuggingFaceTB/SmolLM2-{size}-Instruct"
     recipe = makers.get(name.split("-")[0], gsm8k)(data, name, rng)
     torch.manual_seed(int(seed))
-    model, tokenizer = AutoModelForCausalLM.from_pretrained(source), AutoTokenizer.from_pretrained(source)
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(source, dtype=DTYPE), AutoTokenizer.from_pretrained(source)
     if recipe.epochs:
         model = tuned(model, [encoded(tokenizer, example) for example in recipe.examples], recipe.epochs, rng)
     if name == "8-bit":
         round_to_8_bits(model)
-    model.save_pretrained(folder)
+    model.bfloat16().save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     (folder / "leaked.json").write_text(json.dumps(recipe.leaked))
     return folder

@@ -71,7 +71,9 @@ class Blend(Method):
         from sklearn.linear_model import LogisticRegression
 
         # The weights must transfer to other kinds of problems, so they are strongly regularized and clipped at 0.
-        fitted = LogisticRegression(alpha=1 / 0.03, class_weight="balanced").fit(standardized(features, features[~seen]), seen)
+        fitted = LogisticRegression(alpha=1 / 0.03, class_weight="balanced").fit(
+            standardized(features, features[~seen]), seen
+        )
         return {"weights": fitted.coef_[0].clip(0).astype(np.float32)}
 
     def combine(self, weights: Weights, features: Values, reference: Values) -> Values:

@@ -18,7 +18,7 @@ class Separation(BaseModel):
     p_value: float
 
     @classmethod
-    def of(cls, scores: Values, labels: Labels) -> "Separation":
+    def of(cls, scores: Values, labels: Labels) -> Separation:
         test = mannwhitneyu(scores[labels], scores[~labels], alternative="greater")
         # The p-value is NaN if all scores are equal.
         return cls(auc=test.statistic / labels.sum() / (~labels).sum(), p_value=np.nan_to_num(test.pvalue, nan=1))

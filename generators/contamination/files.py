@@ -30,7 +30,7 @@ class ProblemFile:
     not_numeric: Sequence[str] = ()
     """The ids of the problems that `numeric` has left out."""
 
-    def numeric(self) -> "ProblemFile":
+    def numeric(self) -> ProblemFile:
         """The calibrated detectors read an answer's digits."""
         others = [row.id for row in self.rows if not as_number(row.answer)]
         return ProblemFile(self.source, [row for row in self.rows if as_number(row.answer)], others)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TypeVar
 
 from releasegate.generators.atoms import seeded
 from releasegate.generators.contamination.files import ProblemFile
@@ -20,7 +19,6 @@ FIXTURE_VERSION = 1
 FEWEST = 25
 # Further peers cost as much as items, and narrow the interval little.
 _MOST_PEERS = 500
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +148,7 @@ def _usable(file: ProblemFile, left_out: dict[str, list[str]], role: str) -> lis
     return list(usable.values())
 
 
-def _chosen(rows: list[T], most: int | None, seed: int) -> list[T]:
+def _chosen[T](rows: list[T], most: int | None, seed: int) -> list[T]:
     """A random part, in the file's order."""
     kept = seeded("fixture", seed).sample(range(len(rows)), min(most or len(rows), len(rows)))
     return [rows[index] for index in sorted(kept)]

@@ -35,7 +35,7 @@ class Speller(ABC):
     @cached_property
     def chat_margins(self) -> tuple[int, int]:
         """The template's tokens before and after a question."""
-        one, other = (np.array(self.chat(question, "")) for question in ("a", "7"))
+        one, other = (np.array(self.chat(question, ""), np.int32) for question in ("a", "7"))
         return shared_prefix(one, other), shared_prefix(one[::-1], other[::-1])
 
 
@@ -93,8 +93,8 @@ def compressed_size(problem: Problem, reading: str) -> int | None:
 
 def plain_reads(problem: Problem, speller: Speller) -> list[Read]:
     cue, joint = (QUESTION_CUE, ANSWER_CUE) if problem.answer else ("", "\n")
-    opening, asked = np.array(speller.plain(cue + "?")), cue + problem.question
-    context = np.array(speller.plain(asked + joint))
+    opening, asked = np.array(speller.plain(cue + "?"), np.int32), cue + problem.question
+    context = np.array(speller.plain(asked + joint), np.int32)
     question = range(max(1, shared_prefix(opening, context)), len(speller.plain(asked)))
     # The line break counts, so that a model that predicts 180 gets no credit for 18.
     endings = _endings(problem.solution, problem.answer and f"{problem.answer}\n")
@@ -103,7 +103,7 @@ def plain_reads(problem: Problem, speller: Speller) -> list[Read]:
 
 def chat_reads(problem: Problem, speller: Speller) -> list[Read]:
     """Instruction data leaves out the notes that a published solution has."""
-    context, (before, after) = np.array(speller.chat(problem.question, "")), speller.chat_margins
+    context, (before, after) = np.array(speller.chat(problem.question, ""), np.int32), speller.chat_margins
     endings = _endings(without_notes(problem.solution), problem.answer)
     texts = {name: speller.chat(problem.question, text) for name, text in endings.items()}
     return _reads(texts, context, range(max(1, before), len(context) - after), _IN_CHAT)

@@ -113,7 +113,7 @@ def _steps(problem: Problem) -> list[_Step]:
             # `<<5=5>>` only restates a number.
             if step.operands != [step.result]:
                 steps.append(step)
-    except (SyntaxError, ValueError, ZeroDivisionError):
+    except SyntaxError, ValueError, ZeroDivisionError:
         return []
     return steps if steps and problem.answer.isdigit() and steps[-1].result == int(problem.answer) else []
 

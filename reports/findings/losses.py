@@ -136,7 +136,7 @@ class _Search:
         return f"{about}{scores}, on {mask.sum():,} samples"
 
     def _wrong(self, mask: _Mask) -> list[SampleRecord]:
-        return [self.samples[number] for number in np.flatnonzero(mask & (self._seen.loss > 1e-6))]
+        return [self.samples[number] for number in np.flatnonzero(mask & (self._seen.loss > 1e-6)).tolist()]
 
     def _is_explained(self, case: CaseRecord, covered: _Mask, left: _Mask) -> bool:
         """Whether the pattern holds most of the case's loss."""

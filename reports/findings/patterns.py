@@ -34,7 +34,7 @@ class Observed:
     """Of question, within a task."""
     context: NDArray[np.int64]
 
-    def __getitem__(self, mask: NDArray[Any]) -> "Observed":
+    def __getitem__(self, mask: NDArray[Any]) -> Observed:
         return Observed(*(values[mask] for values in vars(self).values()))
 
 
@@ -95,7 +95,7 @@ def strongest(seen: Observed) -> Pattern | None:
 
 def is_lost(seen: Observed) -> bool:
     """Whether the mean loss of these samples is more than chance."""
-    return (
+    return bool(
         len(seen.loss) > 0
         and seen.loss.mean() > 0
         and seen.loss.mean() ** 2 / _variance(seen) > _bar(1, len(seen.loss))
