@@ -1,21 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=worksteal
 FOLDERS := generators detectors reports fixtures suites
 # The tests start many processes, and without bytecode each would compile the same libraries.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-families test-engines test-vllm test-servers test-gpu lint
+.PHONY: demo test test-slow test-families test-engines test-vllm test-servers test-gpu lint
 
 demo: .venv/installed
 	$(BIN)/pytest suites -m ruler --gate-config=examples/demo.toml --junitxml=junit.xml
 
 test: .venv/installed build/junit-10.xsd build/axe.min.js
-	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd RELEASEGATE_AXE="$$(ls build/axe.min.js 2>/dev/null)" OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 --dist=worksteal
+	RELEASEGATE_JUNIT_SCHEMA=build/junit-10.xsd RELEASEGATE_AXE="$$(ls build/axe.min.js 2>/dev/null)" $(PYTEST) -m "not slow"
+
+test-slow: .venv/installed
+	$(PYTEST) -m slow
 
 # Every released template and config in RELEASEGATE_TEST_DATA, and every task on real weights. `make test` takes a few.
 test-families: .venv/installed
 	test -d "$(RELEASEGATE_TEST_DATA)/models"
-	RELEASEGATE_ALL_FAMILIES=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests -n 2 -k "released_templates or test_templates or test_families or real_scores"
+	RELEASEGATE_ALL_FAMILIES=1 $(PYTEST) -k "released_templates or test_templates or test_families or real_scores"
 
 # In your own environment, which needs a CUDA build of torch and `pip install -e '.[dev]'`.
 test-gpu:

@@ -1,9 +1,10 @@
-"""A pytest plugin with the engine `damaged`: a model in bfloat16, harmed as `--gate-engine-arg=damage=NAME` says."""
+"""A pytest plugin with the engine `damaged`: a model that is harmed as `--gate-engine-arg=damage=NAME` says."""
 
 import torch
 from transformers import AutoModelForCausalLM, MistralForCausalLM
 
 from releasegate import Model, transformers_engine
+from releasegate.fixtures.engines.dtypes import default_dtype
 
 GROUP = 64
 
@@ -17,13 +18,11 @@ def rounded(values, bits):
 
 
 @torch.no_grad()
-def load(folder, damage, longest):
+def load(folder, dtype, damage, longest):
     if damage == "half attention":
-        return MistralForCausalLM.from_pretrained(folder, dtype="bfloat16", sliding_window=longest // 2)
+        return MistralForCausalLM.from_pretrained(folder, dtype=dtype, sliding_window=longest // 2)
     settings = {"rope_parameters": {"rope_type": "default", "rope_theta": 1e4}} if damage == "RoPE base 10,000" else {}
-    model = AutoModelForCausalLM.from_pretrained(
-        folder, dtype="float32" if damage == "float32" else "bfloat16", **settings
-    )
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype="float32" if damage == "float32" else dtype, **settings)
     for name, module in model.named_modules():
         if damage.endswith("-bit weights") and name.endswith("_proj"):
             module.weight.copy_(rounded(module.weight, int(damage[0])))
@@ -32,7 +31,7 @@ def load(folder, damage, longest):
 
 def engine(target):
     damage = target.settings.engine_args["damage"]
-    model = load(target.checkpoint.complete_folder, damage, target.longest_length)
+    model = load(target.checkpoint.complete_folder, default_dtype(target.checkpoint), damage, target.longest_length)
     checked = transformers_engine(model, target.format)
     # Added after the engine's check of its fast path, which rounding in steps would fail.
     for name, module in model.named_modules():

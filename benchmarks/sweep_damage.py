@@ -1,6 +1,6 @@
 """What the sweep and four RULER tasks each catch of real damage at 1k and 2k, and the tokens that they take.
 
-python benchmarks/sweep_damage.py [--model=NAME] [--suites sweep ruler] [--seed=N] [-x]
+python benchmarks/sweep_damage.py [--model=NAME] [--suites sweep ruler] [--seed=N] [--contexts=N] [-x]
 """
 
 import argparse
@@ -16,6 +16,7 @@ parser.add_argument("--model", default=SMALL_MODEL)
 parser.add_argument("--suites", nargs="+", default=["sweep", "ruler"])
 parser.add_argument("--damage", nargs="+", default=HARMLESS + HARMFUL)
 parser.add_argument("--seed", default="2027")
+parser.add_argument("--contexts", type=int, help="of the sweep at each length, in place of its default")
 parser.add_argument("-x", action="store_true", help="stop each run at its first failure")
 options = parser.parse_args()
 
@@ -30,12 +31,14 @@ def gate(suite, damage, option):
     engine = "-p", "benchmarks.damaged", "--gate-engine=damaged", f"--gate-engine-arg=damage={damage}"
     plan = f"--gate-model={options.model}", f"--gate-seed={options.seed}", option, *["-x"] * options.x
     tables = f"{settings}\n[regression]\nabsolute_thresholds = false"
+    tables += f"\n[sweep]\ncontexts = {options.contexts}" * bool(options.contexts)
     out = kept(suite) / damage.replace(" ", "-").replace(",", "")
     run, samples, seconds = run_gate(TASKS, *engine, *plan, suite=suite, tables=tables, exhaustive=False, out=out)
     score = 100 * sum(sample.score for sample in samples) / len(samples)
     failed = [case.label for case in run.cases if case.outcome == "failed"]
     print(f"{suite}, {damage}: score {score:.1f} on {len(samples)} samples; {run.tokens.prefilled:,} tokens; ", end="")
-    print(f"{seconds:.0f} s; {len(failed)} of {len(run.cases)} cases failed: {', '.join(failed)}", flush=True)
+    print(f"{seconds:.0f} s; {len(failed)} of {len(run.cases)} cases failed: {', '.join(failed)}")
+    print(*(f"  {finding.text}" for finding in run.findings), sep="\n", flush=True)
 
 
 for suite in options.suites:

@@ -30,6 +30,8 @@ _FEWEST = 15
 _LEAST_SPREAD, _LEAST_TWIN_SPREAD = 0.08, 0.02
 # The losses, in nats a compressed byte, under which a text looks learnt by heart. An answer is too short to tell.
 _LEARNT = {"question": 0.3, "solution": 0.25}
+# A separate cluster counts as learnt at any level, if its loss is this many times lower than that of the rest.
+_LEARNT_GAIN = 3
 # Added to both the loss and the size, since a short text can be all but certain without a leak.
 _PRIOR = 10
 # Without controls: the factors by which an honest release is taken to lower a whole benchmark's loss at most.
@@ -153,11 +155,18 @@ def _may_mask_a_leak(now: Groups) -> bool:
 
 
 def _is_unlearnt(name: str, values: Values) -> NDArray[np.bool_]:
-    """All that have the reading, but for a separate cluster that looks learnt by heart."""
+    """All that have the reading, but for a separate cluster that looks learnt by heart, or lies far above the rest."""
+
+    def are_learnt(upper: Values, rest: Values) -> bool:
+        is_far = _part(name) in _LEARNT and np.median(upper) - np.median(rest) > log(_LEARNT_GAIN)
+        return is_far or _looks_learnt(name, upper)
+
     kept = ~np.isnan(values)
-    if _looks_learnt(name, np.sort(values[kept])[-3:]):
-        lower = lower_heap(tuple(values[kept]))
-        if lower is not None and _looks_learnt(name, values[kept][~lower]):
+    own = values[kept]
+    # The extremes go first, since fitting clusters is slow.
+    if are_learnt(np.sort(own)[-3:], np.sort(own)[:_FEWEST]):
+        lower = lower_heap(tuple(own))
+        if lower is not None and are_learnt(own[~lower], own[lower]):
             kept[np.flatnonzero(kept)] = lower
     return kept
 

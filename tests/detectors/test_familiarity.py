@@ -52,6 +52,14 @@ def test_without_controls_only_a_gain_beyond_any_honest_one_shows_a_leak_of_the_
     assert fails(flag(new, 0.05, old, by_level=False)) == is_leak
 
 
+@pytest.mark.parametrize("share", [0.25, 0.5, 0.8])
+@pytest.mark.parametrize("peers_gain", [None, 0, 2])
+def test_a_large_part_that_is_not_yet_learnt_by_heart_stands_out(share, peers_gain):
+    rng = np.random.default_rng(4)
+    now = release(rng, rng.normal(-1.4, 0.2, (2, ITEMS)), (2 * (np.arange(ITEMS) < share * ITEMS), peers_gain or 0))
+    assert fails(flag(Groups(now.items, {} if peers_gain is None else now.controls, False), 0.05))
+
+
 def test_more_readings_flag_no_more_by_chance():
     rng = np.random.default_rng(3)
     items, peers = ({f"question {n}": rng.normal(0, 0.2, 20_000) for n in range(12)} for _ in range(2))

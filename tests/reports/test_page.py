@@ -37,7 +37,7 @@ def test_the_first_screen_says_what_broke_and_a_cell_lists_newly_lost_samples_fi
     project.script("return 'never' if chance(request) < 0.1 else right(request)")
     project.run("--gate-save-baseline=old.json")
     project.script("return 'never' if chance(request) < 0.1 else 'lost' if chance(request) < 0.6 else right(request)")
-    run = project.run("--gate-baseline=old.json", "--gate-exhaustive", "-n", "2")
+    run = project.run("--gate-baseline=old.json", "--gate-exhaustive")
     visit(browser, project.path / "gate-out/report.html", width=360, height=740)
     assert texts(browser, "h1") == ["✗ Do not ship"]
     worst = browser.find_element(By.CSS_SELECTOR, "header li")

@@ -93,6 +93,7 @@ def test_a_real_model_s_signals_equal_their_definitions(small_model, tokenizer):
     assert np.array_equal(Reading.loads(reading.dumps()).trajectory, reading.trajectory)
 
 
+@pytest.mark.slow
 def test_the_rivals_see_a_memorized_problem_and_the_scratch_adapter_leaves_no_trace(small_model, tokenizer):
     model = AutoModelForCausalLM.from_pretrained(small_model, dtype="float32")
     sources = "likelihood", "guess", "peakedness"
