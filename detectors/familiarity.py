@@ -28,6 +28,8 @@ _FLAGGED_BY_CHANCE, _FLAGGED_WITHOUT_CONTROLS = 0.01, 0.001
 _FEWEST = 15
 # Two releases that barely differ have almost no spread, and rounding would stand out against it.
 _LEAST_SPREAD, _LEAST_TWIN_SPREAD = 0.08, 0.02
+# Honest tuning helps some problems far more than most, so the upper tail of the changes is longer than the lower one.
+_HONEST_TAIL = 1.5
 # The losses, in nats a compressed byte, under which a text looks learnt by heart. An answer is too short to tell.
 _LEARNT = {"question": 0.3, "solution": 0.25}
 # A separate cluster counts as learnt at any level, if its loss is this many times lower than that of the rest.
@@ -120,7 +122,7 @@ def _changes(now: Groups, earlier: Groups) -> Iterator[tuple[str, _Standing]]:
             ahead = float(np.nanmedian(own) - np.nanmedian(others))
             level = float(np.nanmedian(now.items[name]) - np.median(_unlearnt(name, now.controls[name])))
             # One spread for both groups, or chance in two estimates would add to the difference in their flags.
-            spread = min(_spread(own), _spread(others))
+            spread = max(_LEAST_SPREAD, _HONEST_TAIL * min(_spread(own, 0), _spread(others, 0)))
             leads = (items, own, min(ahead, level)), (controls, others, -ahead)
             first, second = (_standardized(values, reference, lead, spread) for values, reference, lead in leads)
             yield name, (first, second)

@@ -44,6 +44,15 @@ def test_a_release_against_the_one_before(before, after, is_leak):
         assert fails(flag(new, 0.05, old, by_level=False)) == is_leak
 
 
+def test_an_honest_gain_that_is_a_little_larger_on_the_items_passes():
+    """With the skewed gains of a model tuned on GSM8K's train set, whose base had seen that set already."""
+    rng = np.random.default_rng(5)
+    old = release(rng, difficulty := rng.normal(0, 0.25, (2, ITEMS)), noise=0)
+    gains = [scale * rng.gamma(3, size=ITEMS) - 0.06 for scale in (0.075, 0.06)]
+    flags = flag(release(rng, difficulty, gains, noise=0), 0.05, old, by_level=False)
+    assert not fails(flags)
+
+
 @pytest.mark.parametrize(("gain", "is_leak"), [(0.7, False), (2, True)])
 def test_without_controls_only_a_gain_beyond_any_honest_one_shows_a_leak_of_the_whole_set(gain, is_leak):
     rng = np.random.default_rng(2)
