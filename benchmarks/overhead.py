@@ -104,7 +104,7 @@ def files(folder):
         rows = (f"Which number follows {n}?,{n + 1},{n + 2},{n + 3},{n + 4},A\n" for n in range(count))
         (folder / "quiz.csv").write_text("question,A,B,C,D,answer\n" + "".join(rows))
         table = "[benchmarks.quiz]\nfile = 'quiz.csv'\nthreshold = 50"
-        run(folder, "a file of questions", f"--gate-samples={count}", suite="benchmarks", tables=table)
+        run(folder, "a file of questions", suite="benchmarks", tables=table)
 
 
 def handshake(folder):
