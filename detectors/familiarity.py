@@ -161,7 +161,7 @@ def _is_unlearnt(name: str, values: Values) -> NDArray[np.bool_]:
 
     def are_learnt(upper: Values, rest: Values) -> bool:
         is_far = _part(name) in _LEARNT and np.median(upper) - np.median(rest) > log(_LEARNT_GAIN)
-        return is_far or _looks_learnt(name, upper)
+        return bool(is_far) or _looks_learnt(name, upper)
 
     kept = ~np.isnan(values)
     own = values[kept]
