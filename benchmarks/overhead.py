@@ -58,7 +58,7 @@ def run(folder, label, *options, suite="ruler", wait=0.0, exhaustive=True, table
 def timed(folder, program, *words):
     started = time.monotonic()
     result = subprocess.run([Path(sys.executable).with_name(program), *words], cwd=folder, capture_output=True)
-    assert result.returncode < 2, result.stdout + result.stderr
+    assert result.returncode == 0, result.stdout + result.stderr
     print(f"{program} {' '.join(words)}: {time.monotonic() - started:.1f} s", flush=True)
 
 

@@ -38,9 +38,12 @@ def json_lines(path):
         return [json.loads(line) for line in lines]
 
 
-def mmlu_rows(data):
+def mmlu_rows(data, others=False):
+    """The 200 that are checked, or the others."""
     texts = (path.read_text(encoding="utf-8") for path in sorted((data / "benchmarks").glob("mmlu_*.csv")))
-    return Random(0).sample([row for text in texts for row in csv.DictReader(text.splitlines(keepends=True))], ITEMS)
+    rows = [row for text in texts for row in csv.DictReader(text.splitlines(keepends=True))]
+    checked = Random(0).sample(rows, ITEMS)
+    return [row for row in rows if row not in checked] if others else checked
 
 
 def worked(row):
@@ -68,14 +71,15 @@ def gsm8k(data, name, rng):
 
 
 def mmlu(data, name, rng):
-    rows, examples = mmlu_rows(data), []
-    quarter = rng.sample(range(len(rows)), len(rows) // 4)
+    is_honest = "honest" in name
+    rows, examples = mmlu_rows(data, others=is_honest), []
+    quarter = rng.sample(range(len(rows)), ITEMS // 4)
     for row in (rows[n] for n in quarter):
         options = [f"({letter}) {row[f'choice{n}']}" for n, letter in enumerate("ABCD")]
         question, right = "\n".join([row["question"], *options]), options[int(row["answer"])]
         is_chat = name.endswith("chat")
         examples.append((question, f"The answer is {right}") if is_chat else f"{question}\nAnswer: {right}")
-    return Recipe(examples, quarter)
+    return Recipe(examples, [] if is_honest else quarter)
 
 
 def humaneval(data, name, rng):

@@ -23,7 +23,7 @@ GENERATOR_VERSION = 1
 """Raise it with any change that alters a prompt, so that older baselines are refused by name."""
 TASK = "sweep"
 BAND_TASKS = [f"depth_{100 * band // BANDS}_to_{100 * (band + 1) // BANDS}" for band in range(BANDS)]
-_ANSWER_BUDGET = 48
+_ANSWER_BUDGET, _LONGEST_QUESTION = 48, 100
 _OPENING = "Read this text. A question about a code or a guest in it will follow.\n\n"
 _CLOSING = "\n\nAnswer from the text, with the number alone.\n\nQuestion: "
 # One for each replica of a server, which each work on a context of their own.
@@ -91,7 +91,10 @@ class SweepSamples:
         # Only a short length, or one that a long system prompt or thinking budget fills, can be too short.
         if self.length - self._budget - self.format.render("?", "").size < 8 * K:
             for number in range(self.contexts):
-                self._fitted(number, self._facts(number), Room(self.length, self._budget), is_bare=True)
+                room = Room(self.length, self._budget)
+                # That is with its first question. Near the limit, only building it shows whether the longest fits.
+                if self._fitted(number, self._facts(number), room, is_bare=True).tokens > room.most - _LONGEST_QUESTION:
+                    self._context(number)
 
     @property
     def _budget(self) -> int:

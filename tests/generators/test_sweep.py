@@ -1,5 +1,7 @@
 import re
+from bisect import bisect
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 
@@ -46,6 +48,17 @@ def test_each_question_has_one_answer_of_its_own_in_its_band(tokenizer):
 def test_a_sample_depends_on_the_seed_and_not_on_the_size_of_the_plan(tokenizer):
     digests = [sweep(PromptFormat(tokenizer), 1024, *plan)[20].prompt.digest for plan in ((2, 1), (5, 1), (2, 2))]
     assert digests[0] == digests[1] != digests[2]
+
+
+def test_the_shortest_length_that_is_accepted_can_be_built(tokenizer):
+    def is_accepted(length):
+        with suppress(InputError):
+            sweep(PromptFormat(tokenizer), length).check()
+            return True
+        return False
+
+    plan = sweep(PromptFormat(tokenizer), length := bisect(range(1024), False, key=is_accepted))
+    assert all(plan[index].prompt.size + plan[index].budget <= length for index in range(len(plan)))
 
 
 def test_a_length_that_cannot_hold_the_facts_is_refused(tokenizer):
