@@ -79,7 +79,7 @@ def mmlu(data, name, rng):
         question, right = "\n".join([row["question"], *options]), options[int(row["answer"])]
         is_chat = name.endswith("chat")
         examples.append((question, f"The answer is {right}") if is_chat else f"{question}\nAnswer: {right}")
-    return Recipe(examples, [] if is_honest else quarter)
+    return Recipe(examples, [] if is_honest else quarter, epochs=10 if "long" in name else 4)
 
 
 def humaneval(data, name, rng):
