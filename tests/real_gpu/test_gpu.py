@@ -7,17 +7,17 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from releasegate.fixtures.checkpoint import Checkpoint
 from releasegate.fixtures.engines.local import load_weights
 from releasegate.fixtures.engines.local.attention import causal_attention
-from support.decoding import fast, request, requests, run, stock
+from support.decoding import fast, questions, request, requests, run, stock
 from support.leaks import CONTROLS, ITEMS, problems, write_problems
-from support.models import random_model
+from support.models import EXPERTS, STATES, WINDOW, random_model
 
-WINDOW = {"sliding_window": 64, "layer_types": ["sliding_attention", "full_attention"]}
 KINDS = [
     ("llama", {}),
-    ("qwen3_moe", {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}),
+    ("qwen3_moe", EXPERTS),
     ("gemma3_text", WINDOW),
     ("gpt_oss", WINDOW | {"num_local_experts": 4}),
     ("lfm2", {"layer_types": ["conv", "full_attention"]}),
+    ("granitemoehybrid", STATES | {"layer_types": ["mamba", "attention"]}),
 ]
 
 
@@ -29,7 +29,8 @@ def _card():
 @pytest.mark.parametrize(("architecture", "settings"), KINDS)
 def test_float32_gives_the_tokens_of_generate(architecture, settings):
     model = random_model(architecture, **settings).cuda()
-    assert stock(model) == run(fast(model), requests())
+    asked = [*requests(), *questions()]
+    assert stock(model, asked) == run(fast(model), asked)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])

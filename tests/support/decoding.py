@@ -1,6 +1,9 @@
 """Running the fast path and stock `generate` on the same prompts."""
 
+from dataclasses import replace
+
 import numpy as np
+import torch
 
 from releasegate.fixtures.engines.base import Request
 from releasegate.fixtures.engines.decoding import StopRule
@@ -22,6 +25,22 @@ def requests():
     base = rng.integers(3, 300, 900)
     prompts = [base, [*base[:400], *rng.integers(3, 300, 200)], base[:769], base, rng.integers(3, 9, 80)]
     return [request(*prompt) for prompt in enumerate(prompts)]
+
+
+def questions(name="context", count=6, length=300):
+    """On one context, each longer than the last and with a larger budget."""
+    rng = np.random.default_rng(list(name.encode()))
+    context = rng.integers(3, 40, length)
+    asked = [request(f"{name}{n}", [*context, *rng.integers(3, 40, 3 + n)], 4 + n) for n in range(count)]
+    return [replace(one, prompt=replace(one.prompt, shared=length, context=name)) for one in asked]
+
+
+def limit_memory(model, tokens):
+    def refuse(_, inputs):
+        if inputs[0].numel() > tokens:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+
+    return model.get_input_embeddings().register_forward_pre_hook(refuse)
 
 
 def fast(model, stop=SPELLED_OUT, cache_bytes=2**30, own_attention=False):
