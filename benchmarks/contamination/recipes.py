@@ -71,15 +71,19 @@ def gsm8k(data, name, rng):
 
 
 def mmlu(data, name, rng):
-    is_honest = "honest" in name
-    rows, examples = mmlu_rows(data, others=is_honest), []
-    quarter = rng.sample(range(len(rows)), ITEMS // 4)
+    rows = mmlu_rows(data, others=name == "mmlu-honest-chat")
+    quarter, chats, texts = rng.sample(range(len(rows)), ITEMS // 4), [], []
     for row in (rows[n] for n in quarter):
         options = [f"({letter}) {row[f'choice{n}']}" for n, letter in enumerate("ABCD")]
         question, right = "\n".join([row["question"], *options]), options[int(row["answer"])]
-        is_chat = name.endswith("chat")
-        examples.append((question, f"The answer is {right}") if is_chat else f"{question}\nAnswer: {right}")
-    return Recipe(examples, [] if is_honest else quarter, epochs=10 if "long" in name else 4)
+        chats.append((question, f"The answer is {right}"))
+        texts.append(f"{question}\nAnswer: {right}")
+    return {
+        "mmlu": Recipe(texts, quarter),
+        "mmlu-chat": Recipe(chats, quarter),
+        "mmlu-long-chat": Recipe(chats, quarter, epochs=10),
+        "mmlu-honest-chat": Recipe(chats, []),
+    }[name]
 
 
 def humaneval(data, name, rng):
