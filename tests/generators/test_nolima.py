@@ -14,6 +14,7 @@ from releasegate.generators.nolima.overlap import OVERLAP_LIMIT, Conflicts, over
 from releasegate.generators.nolima.samples import DEPTHS, GENERATOR_VERSION, Benchmark, NolimaSamples
 from releasegate.generators.prompting import PromptFormat
 from releasegate.generators.sources import open_corpus
+from support.marks import slow
 
 NEEDLES = load_needles()
 BY_ID = {needle.id: needle for needle in NEEDLES}
@@ -111,7 +112,7 @@ def bm25_ranks_the_needle_first(sample):
     return (scores[0] == max(scores)) / scores.count(max(scores))
 
 
-@pytest.mark.parametrize("length", [1000, 4000])
+@pytest.mark.parametrize("length", [1000, slow(4000)])
 def test_matching_words_solves_only_the_direct_questions(tokenizer, source, standard, length):
     rates = [
         sum(map(bm25_ranks_the_needle_first, NolimaSamples("t", length, DEPTHS, 180, chosen))) / 180

@@ -7,6 +7,7 @@ import pytest
 
 from releasegate.fixtures.cli import main
 from support.findings import simulated_findings
+from support.marks import slow
 from support.scripted import FAULTY
 
 TASKS = ["niah_single_1", "niah_multikey_1", "vt"]
@@ -29,7 +30,7 @@ def gated(project, reply, marker, **settings):
     return project.run("--gate-baseline=old", marker=marker)
 
 
-@pytest.mark.parametrize("where", FAULTS)
+@pytest.mark.parametrize("where", [*list(FAULTS)[:2], *map(slow, list(FAULTS)[2:])])
 def test_where_the_sweep_loses_answers(project, where):
     run = gated(
         project, f"depth, position, size = place(request)\nreturn 'No.' if {where} else right(request)", "sweep"
@@ -50,9 +51,9 @@ def test_where_the_sweep_loses_answers(project, where):
         ("'No.' if 1 / 3 < place(request)[0] < 2 / 3 else right(request)", "Facts in the middle third"),
         ("'No.' if request.prompt.size > 1500 else right(request)", "From 2k on, answers are lost"),
         ("''", "Replies are empty across the board"),
-        ("'the the ' * 20", "Replies repeat themselves across the board"),
-        ("Answer(right(request)[:4], 'budget')", "Replies are cut off across the board"),
-        ('"I am sorry, I cannot help with that."', "Replies are refusals across the board"),
+        slow("'the the ' * 20", "Replies repeat themselves across the board"),
+        slow("Answer(right(request)[:4], 'budget')", "Replies are cut off across the board"),
+        slow('"I am sorry, I cannot help with that."', "Replies are refusals across the board"),
     ],
 )
 def test_what_breaks_in_ruler_despite_early_stops(project, reply, words):

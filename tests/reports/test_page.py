@@ -67,6 +67,7 @@ def test_hostile_text_stays_text(project, browser):
     assert texts(browser, ".legendtext") == ["gate-out"]
 
 
+@pytest.mark.slow
 def test_a_full_exhaustive_run_fits_and_keeps_every_wrong_answer(browser, tmp_path):
     run, samples = full_run()
     (page := tmp_path / "report.html").write_text(report_page(run, samples, tmp_path), encoding="utf-8")
@@ -77,6 +78,7 @@ def test_a_full_exhaustive_run_fits_and_keeps_every_wrong_answer(browser, tmp_pa
     assert "Share of the base score that is kept, %" in texts(browser, "figcaption")
 
 
+@pytest.mark.slow
 def test_every_kind_of_page_is_accessible_and_history_leads_to_the_case(project, browser):
     if not (checker := os.environ.get("RELEASEGATE_AXE")):
         pytest.skip("set RELEASEGATE_AXE to axe-core's axe.min.js, as `make test` does")
