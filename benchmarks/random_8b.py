@@ -20,11 +20,15 @@ def random_8b(**settings):
         return AutoModelForCausalLM.from_config(LlamaConfig(**shape, **settings), dtype=torch.bfloat16).eval()
 
 
+def end_replies_early(model):
+    """A real model's reply is over after a few tokens, while a random one's would always use up its budget."""
+    model.generation_config.eos_token_id = list(range(1, model.config.vocab_size, TOKENS_A_REPLY))
+
+
 if __name__ == "__main__":
     torch.manual_seed(0)
     tokenizer = sentencepiece_style(LLAMA_TEMPLATE)
     model = random_8b(vocab_size=len(tokenizer))
-    # A real model's reply is over after a few tokens, while this one's would always use up its budget.
-    model.generation_config.eos_token_id = list(range(1, len(tokenizer), TOKENS_A_REPLY))
+    end_replies_early(model)
     model.save_pretrained(sys.argv[1])
     tokenizer.save_pretrained(sys.argv[1])

@@ -6,11 +6,11 @@ python benchmarks/sweep_batches.py
 from tempfile import TemporaryDirectory
 
 from common import SMALL_MODEL, run_gate
+from random_8b import end_replies_early
 from transformers import AutoTokenizer, MistralForCausalLM
 
 from support.models import random_model
 
-TOKENS_A_REPLY = 8
 tokenizer = AutoTokenizer.from_pretrained(SMALL_MODEL)
 
 
@@ -25,7 +25,7 @@ def hybrid():
     heads = {"num_attention_heads": 8, "linear_num_key_heads": 4, "linear_num_value_heads": 4}
     settings = {"max_position_embeddings": 8192, "initializer_range": 0.05}
     model = random_model("qwen3_5_text", len(tokenizer), **sizes, **heads, **settings)
-    model.generation_config.eos_token_id = list(range(1, len(tokenizer), TOKENS_A_REPLY))
+    end_replies_early(model)
     return model
 
 

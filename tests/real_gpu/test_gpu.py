@@ -17,7 +17,7 @@ KINDS = [
     ("gemma3_text", WINDOW),
     ("gpt_oss", WINDOW | {"num_local_experts": 4}),
     ("lfm2", {"layer_types": ["conv", "full_attention"]}),
-    ("granitemoehybrid", STATES | {"layer_types": ["mamba", "attention"]}),
+    ("granitemoehybrid", STATES),
 ]
 
 

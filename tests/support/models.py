@@ -11,6 +11,7 @@ from releasegate.generators.wording import builtin_text
 EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
 WINDOW = {"sliding_window": 64, "layer_types": ["sliding_attention", "full_attention"]}
 STATES = {"mamba_n_heads": 4, "mamba_d_state": 8, "mamba_chunk_size": 32, "num_local_experts": 0}
+STATES |= {"layer_types": ["mamba", "attention"]}
 LLAMA_TEMPLATE = "{{ bos_token }}{% for m in messages %}[INST] {{ m.content | trim }} [/INST]{% endfor %}"
 
 
