@@ -10,6 +10,7 @@ from releasegate.reports.baseline import Baseline, ScoredPlan
 from releasegate.reports.explain import headline, regression_notes
 from releasegate.reports.record import CaseRecord, Place
 from releasegate.reports.reference import Margins
+from releasegate.reports.setups import check_template_is_kept
 
 
 class Judged(NamedTuple):
@@ -24,6 +25,7 @@ class Judged(NamedTuple):
 
 
 def compare(old: Baseline, new: Baseline, margins: Margins) -> list[Judged]:
+    check_template_is_kept(old.provenance, new.provenance)
     plans = {plan.key: plan for plan in new.plans}
     if missing := [plan for plan in old.plans if plan.key not in plans]:
         label = missing[0].label

@@ -31,6 +31,8 @@ class Provenance(BaseModel):
     prompt_format: str
     """Identifies the tokenizer, the chat template and the system prompt."""
     prompt_style: str
+    lacks_template: bool = False
+    """Whether the model has no chat template, while the gate file would have had one applied."""
     demo: bool
     version: str
     started: str

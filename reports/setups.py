@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from releasegate.generators.inputs import InputError
 from releasegate.reports.record import Provenance
 from releasegate.reports.redaction import HIDDEN, public_arguments
 
@@ -30,6 +31,16 @@ def differences(old: Provenance, new: Provenance) -> list[str]:
     if old.prompt_format != new.prompt_format:
         changed.append("the tokenizer, chat template or system prompt")
     return changed
+
+
+def check_template_is_kept(old: Provenance, new: Provenance) -> None:
+    """Scores need not show this loss, as a model can continue the start of an answer without its template."""
+    if new.lacks_template and old.prompt_style.startswith("chat template"):
+        raise InputError(
+            f"{new.model} has no chat template, and the baseline's model had one. Restore it, usually as "
+            "chat_template.jinja, or name a tokenizer that has it with --gate-tokenizer. If this release is meant to "
+            "have none, set `chat_template = false` in the gate file."
+        )
 
 
 def _setup(origin: Provenance, with_server: bool) -> dict[str, Any]:
