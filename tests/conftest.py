@@ -1,11 +1,14 @@
 import os
 import sys
+from array import array
+from unittest.mock import patch
 
 import huggingface_hub.constants
 import hypothesis
 import pytest
 
 from releasegate.fixtures.checkpoint import Checkpoint
+from releasegate.generators.prompting import PromptFormat
 from support import models
 from support.project import ROOT, SMALL_MODEL, Project
 
@@ -70,11 +73,26 @@ def _keep_imports():
         for name in ("conftest", *(name for name in list(sys.modules) if name.startswith("test_"))):
             sys.modules.pop(name, None)
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("_pytest.pytester.SysModulesSnapshot.restore", forget_only_the_project)
+    with patch("_pytest.pytester.SysModulesSnapshot.restore", forget_only_the_project):
+        yield
+
+
+@pytest.fixture(scope="session")
+def _keep_tokens(tiny_model):
+    """Hundreds of runs ask the tiny model the same prompts, which need be tokenized only once."""
+    encode, known = PromptFormat.encode, {}
+
+    def encode_once(self, text):
+        if self.tokenizer.name_or_path != str(tiny_model):
+            return encode(self, text)
+        if text not in known:
+            known[text] = array("i", encode(self, text))
+        return known[text].tolist()
+
+    with patch.object(PromptFormat, "encode", encode_once):
         yield
 
 
 @pytest.fixture
-def project(_keep_imports, tiny_model, pytester):
+def project(_keep_imports, _keep_tokens, tiny_model, pytester):
     return Project(pytester, tiny_model)

@@ -51,6 +51,7 @@ def test_the_bounds_hold_for_a_mean_over_unlike_tasks(last_task, passes):
 @pytest.mark.parametrize(
     ("points", "most"), [(100, 35), (98, 51), (95, 88), (90, 250), (87, 451), (80, 327), (70, 111), (50, 29), (10, 8)]
 )
+@pytest.mark.slow
 def test_verdicts_take_few_samples(points, most):
     test = SequentialTest(N, 0.85, CASES)
     rounds = [test.decide(order).rounds for order in orders(plan_with_mean(points), 3000)]

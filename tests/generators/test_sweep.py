@@ -11,6 +11,7 @@ from releasegate.generators.sources import BuiltinCorpus
 from releasegate.generators.sweep.samples import SweepSamples
 from releasegate.generators.turns import fitted
 from support.families import MARKERS, chosen, with_template
+from support.marks import slow
 from support.sweep import find
 
 
@@ -18,7 +19,7 @@ def sweep(prompt_format, length=4096, contexts=2, seed=1):
     return SweepSamples(length, contexts, seed, BuiltinCorpus(), prompt_format)
 
 
-@pytest.mark.parametrize("length", [1024, 2048, 4096])
+@pytest.mark.parametrize("length", [1024, slow(2048), slow(4096)])
 @pytest.mark.parametrize("style", [{}, {"use_template": False}, {"prefix_place": "user"}, {"prefix_place": "none"}])
 @pytest.mark.parametrize("name", ["tokenizer", "sentencepiece"])
 def test_a_spliced_prompt_is_the_one_that_the_tokenizer_gives_and_fills_its_length(request, name, style, length):

@@ -30,7 +30,7 @@ def gated(project, reply, marker, **settings):
     return project.run("--gate-baseline=old", marker=marker)
 
 
-@pytest.mark.parametrize("where", [*list(FAULTS)[:2], *map(slow, list(FAULTS)[2:])])
+@pytest.mark.parametrize("where", [*list(FAULTS)[:1], *map(slow, list(FAULTS)[1:])])
 def test_where_the_sweep_loses_answers(project, where):
     run = gated(
         project, f"depth, position, size = place(request)\nreturn 'No.' if {where} else right(request)", "sweep"
@@ -48,7 +48,7 @@ def test_where_the_sweep_loses_answers(project, where):
             "'No.' if 'LET ' in request.prompt.text else right(request)",
             "Answers in vt are lost: about 100 before, 0 now",
         ),
-        ("'No.' if 1 / 3 < place(request)[0] < 2 / 3 else right(request)", "Facts in the middle third"),
+        slow("'No.' if 1 / 3 < place(request)[0] < 2 / 3 else right(request)", "Facts in the middle third"),
         ("'No.' if request.prompt.size > 1500 else right(request)", "From 2k on, answers are lost"),
         ("''", "Replies are empty across the board"),
         slow("'the the ' * 20", "Replies repeat themselves across the board"),
