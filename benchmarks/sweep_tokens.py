@@ -2,7 +2,8 @@
 
 python -m benchmarks.sweep_tokens [sweep] [ruler]
 
-The engine is scripted. It answers at once, and counts as an engine with a prefix cache would.
+The engine is scripted. It answers at once, and counts as an engine with a prefix cache would. RULER takes hours, nearly
+all of it to tokenize its prompts.
 """
 
 import sys
