@@ -41,6 +41,6 @@ def run_gate(tasks, *options, suite="ruler", tables="", exhaustive=True, out=Non
         started = time.monotonic()
         result = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
         seconds = time.monotonic() - started
-        if result.returncode > 1 or " error" in result.stdout.splitlines()[-1]:
+        if result.returncode not in (0, 1) or " error" in result.stdout.splitlines()[-1]:
             sys.exit(result.stdout)
         return *read_run(out, LAYOUTS), seconds
