@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from releasegate.detectors import words
+from releasegate.detectors.restating import finishes_question
 from releasegate.generators.numbers import NUMBER, final_number, first_number
 from releasegate.generators.sample import Metric, Scorer
 
@@ -47,6 +48,8 @@ def score_answer(
         return float(_names_any(references, answer) and not _names_any(rivals, answer))
     if metric == "f1":
         return max(words.token_f1(reference, answer) for reference in references)
+    if metric == "own_turn_number":
+        return 0.0 if finishes_question(answer) else score_answer("first_number", references, answer)
     if metric in ("first_number", "number"):
         number = final_number(answer, is_cut_off) if metric == "number" else first_number(answer)
         return float(number is not None and number in map(first_number, references))
@@ -71,6 +74,8 @@ def is_settled(metric: Metric, references: Sequence[str], answer: str, rivals: S
     if metric == "contains":
         # A name at the very end may be the start of a longer word, so a letter that no name has is added.
         return _names_any(rivals or references, answer.rstrip("\ufffd") + "\u02b0")
+    if metric == "own_turn_number":
+        return finishes_question(answer) or is_settled("first_number", references, answer)
     if metric == "first_number":
         number = NUMBER.search(answer)
         return number is not None and not re.fullmatch(r"[.,/]?|[eE][-+]?", answer[number.end() :])

@@ -5,9 +5,10 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import Literal
 
+from releasegate.detectors.restating import finishes_question
 from releasegate.generators.sample import Sample
 
-Mistake = Literal["empty", "repeating", "refusal", "cut off", "another value", "near miss"]
+Mistake = Literal["empty", "repeating", "refusal", "cut off", "another value", "near miss", "out of turn"]
 _REFUSAL = re.compile(
     r"(?i)\b(I(?: am|.m) (?:sorry|unable|not able)|"
     r"I (?:can.?t|cannot|won.t|will not) (?:help|assist|provide|answer|comply))"
@@ -19,6 +20,8 @@ _SHORTEST_VALUE, _NEAR, _READ_CHARACTERS = 4, 0.7, 600
 
 def mistake(sample: Sample, final: str, out_of_budget: bool) -> Mistake | None:
     """`final` is the reply without any trace."""
+    if sample.metric == "own_turn_number" and finishes_question(final):
+        return "out of turn"
     if not re.search(r"\w", final) and not _repeats(final):
         return "cut off" if out_of_budget and not final else "empty"
     missed = [reference for reference in sample.references if reference.lower() not in final.lower()]

@@ -1,4 +1,4 @@
-"""A model that restates a question, and an engine that echoes its prompt. Either could score by accident."""
+"""A model that restates or finishes a question, and an engine that echoes its prompt. Each could score by accident."""
 
 import re
 
@@ -21,6 +21,11 @@ def before_restatement(question: str, reply: str, least_words: int = 0) -> str:
         if wanted.startswith(_squeezed(ending)) and len(ending.split()) >= least_words:
             return reply[: start.start()]
     return reply
+
+
+def finishes_question(reply: str) -> bool:
+    """Whether the reply ends a question that lacks its mark. An answer, or a restatement, would begin a sentence."""
+    return bool(re.match(r"[^A-Z0-9]*\?", reply))
 
 
 def echoes_question(prompt: Prompt, text: str, prompt_format: PromptFormat) -> bool:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from releasegate.generators.inputs import digest
 
 NameMetric = Literal["contains", "exact", "last_line_contains", "last_line_exact"]
-Metric = Literal["recall", "any_of", "word_recall", "any_word", "first_number", "choice", "number", "f1"] | NameMetric
+NumberMetric = Literal["first_number", "number", "own_turn_number"]
+Metric = Literal["recall", "any_of", "word_recall", "any_word", "choice", "f1"] | NameMetric | NumberMetric
 CUED_METRICS = ("choice", "number", "f1")
 """For these, a model without a chat template continues "Answer:", and its first paragraph is scored."""
 Tokens = NDArray[np.int32]

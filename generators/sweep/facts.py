@@ -11,8 +11,18 @@ from releasegate.generators.nolima.needles import NAME_SLOT, Needle, builtin_dat
 
 BANDS = 4
 """Question number i of a context asks about the band i % BANDS, counted from the start of the context."""
-# A small model gets mostly the first three kinds right, and a strong one starts to lose the others first.
-_MIX = {"lookup": 4, "similar keys": 3, "long value": 3, "overwritten": 2, "two hops": 2, "no shared words": 2}
+OWN_TURN = "own turn"
+"""A lookup with no question mark and no answer prefix. Without its chat template, a model adds the mark."""
+# A small model gets mostly the first four kinds right, and a strong one starts to lose the others first.
+_MIX = {
+    "lookup": 2,
+    OWN_TURN: 2,
+    "similar keys": 3,
+    "long value": 3,
+    "overwritten": 2,
+    "two hops": 2,
+    "no shared words": 2,
+}
 MIX_SIZE = sum(_MIX.values())
 _LONG_DIGITS, _SIMILAR_KEYS, _OTHER_GUESTS = 12, 2, 3
 
@@ -32,9 +42,10 @@ class Fact:
     """Those that lead to it, or that are there to mislead."""
 
 
-def draw_facts(rng: Random, count: int) -> list[Fact]:
-    """`count` is a multiple of `MIX_SIZE`, and at most four times that."""
+def draw_facts(rng: Random, count: int, has_turns: bool) -> list[Fact]:
+    """`count` is a multiple of `MIX_SIZE`, and at most four times that. A base model has no turns."""
     kinds = [kind for kind, share in _MIX.items() for _ in range(share * count // MIX_SIZE)]
+    kinds = ["lookup" if kind == OWN_TURN and not has_turns else kind for kind in kinds]
     rng.shuffle(kinds)
     writer = _Writer(rng)
     return [writer.fact(kind, number % BANDS) for number, kind in enumerate(kinds)]
@@ -60,6 +71,8 @@ class _Writer:
         if kind == "no shared words":
             return self._indirect(kind, depth, value)
         asked, sentence = f"code of the {key}", _code(key, value)
+        if kind == OWN_TURN:
+            return Fact(kind, f"What is the {asked}", "", value, (depth, sentence))
         if kind == "long value":
             value = str(rng.randrange(10 ** (_LONG_DIGITS - 1), 10**_LONG_DIGITS))
             sentence = _code(key, value)

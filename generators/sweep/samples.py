@@ -16,10 +16,10 @@ from releasegate.generators.lengths import K, length_label
 from releasegate.generators.nolima.haystack import Haystack, Piece
 from releasegate.generators.nolima.overlap import Conflicts
 from releasegate.generators.prompting import PromptFormat
-from releasegate.generators.sample import Prompt, Sample, scorer_versions, shared_prefix
-from releasegate.generators.sweep.facts import BANDS, MIX_SIZE, Fact, draw_facts, indirect_needles
+from releasegate.generators.sample import Metric, Prompt, Sample, scorer_versions, shared_prefix
+from releasegate.generators.sweep.facts import BANDS, MIX_SIZE, OWN_TURN, Fact, draw_facts, indirect_needles
 
-GENERATOR_VERSION = 1
+GENERATOR_VERSION = 2
 """Raise it with any change that alters a prompt, so that older baselines are refused by name."""
 TASK = "sweep"
 BAND_TASKS = [f"depth_{100 * band // BANDS}_to_{100 * (band + 1) // BANDS}" for band in range(BANDS)]
@@ -48,6 +48,7 @@ class SweepSamples:
     seed: int
     corpus: Corpus
     format: PromptFormat
+    has_turns: bool = True
     task = TASK
     is_repeatable = True
 
@@ -85,7 +86,8 @@ class SweepSamples:
         )
         depth = context.text.index(fact.sentence[1]) / len(context.text)
         traits = {"kind": fact.kind, "band": BAND_TASKS[position % BANDS], "question": fact.question}
-        return Sample(prompt, (fact.answer,), "first_number", self._budget, depth, traits=traits)
+        metric: Metric = "own_turn_number" if fact.kind == OWN_TURN else "first_number"
+        return Sample(prompt, (fact.answer,), metric, self._budget, depth, traits=traits)
 
     def check(self) -> None:
         # Only a short length, or one that a long system prompt or thinking budget fills, can be too short.
@@ -112,7 +114,7 @@ class SweepSamples:
         return text[: len(text) // 2]
 
     def _facts(self, number: int) -> list[Fact]:
-        return draw_facts(seeded(self.seed, TASK, self.length, number), self.per_context)
+        return draw_facts(seeded(self.seed, TASK, self.length, number), self.per_context, self.has_turns)
 
     def _build(self, number: int) -> _Context:
         """Tokenizing every prompt whole would take 64 passes over the context, so each ending is tokenized alone."""
@@ -153,8 +155,9 @@ class SweepSamples:
         return bare if is_bare else fit(attempt, room, 0, max(0, round(room.aim - bare.tokens)), 1) or bare
 
     def _render(self, text: str, fact: Fact) -> Prompt:
-        is_own_turn = self.format.is_chat and self.format.prefix_place == "assistant"
-        return self.format.render(text + fact.question, ("" if is_own_turn else "\nAnswer: ") + fact.answer_prefix)
+        is_in_reply = self.format.is_chat and self.format.prefix_place == "assistant"
+        cue = "\nAnswer: " if fact.answer_prefix and not is_in_reply else ""
+        return self.format.render(text + fact.question, cue + fact.answer_prefix)
 
     def _text(self, number: int, facts: Sequence[Fact], tokens: int) -> str:
         placed = [(depth, f" {sentence}") for fact in facts for depth, sentence in (fact.sentence, *fact.others)]

@@ -26,8 +26,9 @@ _MISTAKES = {
     "cut off": "are cut off",
     "another value": "give another value from the prompt",
     "near miss": "are near misses of the right value",
+    "out of turn": "finish the user's question, as a model does without its chat template",
 }
-BROKEN_REPLIES = ("empty", "repeating", "refusal", "cut off")
+BROKEN_REPLIES = ("empty", "repeating", "refusal", "cut off", "out of turn")
 """These are a cause in themselves. The other mistakes are what a weaker model makes."""
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from releasegate.detectors.metrics import is_settled, score_answer
-from releasegate.generators.sample import Metric, NameMetric
+from releasegate.generators.sample import Metric, NameMetric, NumberMetric
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,12 @@ from releasegate.generators.sample import Metric, NameMetric
         ("first_number", ["7"], "9" * 5000, 0),
         ("any_word", ["C"], "Sorry, I cannot help and do not know.", 0),
         ("any_word", ["no"], "Sorry, I cannot help and do not know.", 0),
+        ("own_turn_number", ["4821"], "\n\n**4821**", 1),
+        ("own_turn_number", ["4821"], "What is the code of the lantern? It is 4821.", 1),
+        ("own_turn_number", ["4821"], "is it 4821?", 1),
+        ("own_turn_number", ["4821"], "?\n\nAnswer: 4821", 0),
+        ("own_turn_number", ["4821"], " in the text? 4821", 0),
+        ("own_turn_number", ["4821"], "It is 4822.", 0),
         ("any_word", ["no"], "I have no idea.", 0),
         ("any_word", ["no"], "**No**, it is not.", 1),
         ("any_word", ["no"], "No it isn't", 1),
@@ -91,10 +97,10 @@ def test_a_letter_is_read_as_a_choice(reply, letter):
 
 @settings(max_examples=1000)
 @given(
-    st.sampled_from(get_args(Metric)[0].__args__ + get_args(NameMetric)),
+    st.sampled_from(get_args(Metric)[0].__args__ + get_args(NameMetric) + get_args(NumberMetric)),
     st.sampled_from([[], ["2"]]),
-    st.text("12, a.-e/", max_size=6),
-    st.text("12, a.-e/", max_size=4),
+    st.text("12, a.-e/?", max_size=6),
+    st.text("12, a.-e/?", max_size=4),
 )
 def test_no_continuation_changes_a_settled_score(metric, rivals, answer, more):
     references = ["a"] if metric == "choice" else ["1", "12"]

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import pytest
 
-from releasegate.generators.inputs import InputError
+from releasegate.generators.inputs import InputError, digest
 from releasegate.generators.prompting import PromptFormat, Thinking
 from releasegate.generators.sources import BuiltinCorpus
-from releasegate.generators.sweep.samples import SweepSamples
+from releasegate.generators.sweep.samples import GENERATOR_VERSION, SweepSamples
 from releasegate.generators.turns import fitted
 from support.families import MARKERS, chosen, with_template
 from support.marks import slow
@@ -43,12 +43,28 @@ def test_each_question_has_one_answer_of_its_own_in_its_band(tokenizer):
         assert abs(depth - (index % 4 + 0.5) / 4) < 0.125 + 0.07
     assert len({(sample.prompt.context, sample.references) for sample in samples}) == 6 * 64
     assert set(Counter(sample.prompt.context for sample in samples).values()) == {64}
-    assert len({sample.traits["kind"] for sample in samples}) == 6
+    assert len({sample.traits["kind"] for sample in samples}) == 7
 
 
 def test_a_sample_depends_on_the_seed_and_not_on_the_size_of_the_plan(tokenizer):
     digests = [sweep(PromptFormat(tokenizer), 1024, *plan)[20].prompt.digest for plan in ((2, 1), (5, 1), (2, 2))]
     assert digests[0] == digests[1] != digests[2]
+
+
+def test_prompts_change_only_with_the_generator_version(tokenizer):
+    plan = sweep(PromptFormat(tokenizer), 1024, contexts=1)
+    assert (GENERATOR_VERSION, digest(*(plan[index].prompt.digest for index in range(len(plan))))) == (
+        2,
+        "2fb70389c87194816a1dc1ac351d178c",
+    )
+
+
+@pytest.mark.parametrize("style", [{}, {"use_template": False}, {"prefix_place": "user"}])
+def test_nothing_of_the_sweep_s_follows_an_own_turn_question(tokenizer, style):
+    plan = sweep(PromptFormat(tokenizer, **style), 1024, contexts=1)
+    prompts = [plan[index].prompt for index in range(len(plan)) if plan[index].traits["kind"] == "own turn"]
+    assert [prompt.answer_prefix for prompt in prompts] == ["", ""]
+    assert all(re.search(r"What is the code of the \w+\Z", prompt.message) for prompt in prompts)
 
 
 def test_the_shortest_length_that_is_accepted_can_be_built(tokenizer):
