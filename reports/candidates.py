@@ -45,7 +45,7 @@ class Candidate:
         run = run.model_copy(
             update={"cases": [case for case in cases if case.regression], "baseline": first.provenance}
         )
-        run.findings = find(run, _beside(first, run, samples), Commands(run, folder)) if folder else []
+        run.findings = find(run, _beside(first, samples), Commands(run, folder)) if folder else []
         leaks = [case for case, own in zip(cases, judged, strict=True) if own.word == "FAIL" and not case.regression]
         run.findings += [
             Finding(text=case.message, command=Commands(run, path).again(case), cases=[case.id]) for case in leaks
@@ -115,10 +115,9 @@ def _rows(candidates: Sequence[Candidate]) -> dict[str, list[Cell]]:
     }
 
 
-def _beside(first: Baseline, run: RunRecord, samples: Sequence[SampleRecord]) -> list[SampleRecord]:
+def _beside(first: Baseline, samples: Sequence[SampleRecord]) -> list[SampleRecord]:
     """With the first run's score on each, in place of that of the run's own baseline."""
-    is_paired = first.provenance.prompt_format == run.provenance.prompt_format
     scores = {plan.key: plan.scores.tolist() for plan in first.plans}
     for sample in samples:
-        sample.before = scores[sample.plan_key][sample.index] if is_paired else None
+        sample.before = scores[sample.plan_key][sample.index]
     return list(samples)

@@ -24,14 +24,11 @@ def loss_findings(
     """Those of a fall since the baseline, and those of other scores under their thresholds."""
     suites = {case.suite for case in failed}
     samples = [sample for sample in samples if sample.suite in suites]
-    # Without the same prompts, a sample is held against the baseline's score on its whole task.
-    unpaired = {c.key: c.regression.baseline / 100 for c in run.cases if c.regression and not c.regression.paired}
 
     def search(own: list[SampleRecord], is_change: bool) -> _Search:
-        before = [unpaired.get(sample.plan_key) if sample.before is None else sample.before for sample in own]
-        return _Search(run, own, np.array(before, dtype=float), is_change, commands)
+        return _Search(run, own, np.array([sample.before for sample in own], dtype=float), is_change, commands)
 
-    changes = search([own for own in samples if own.before is not None or own.plan_key in unpaired], True)
+    changes = search([sample for sample in samples if sample.before is not None], True)
     regressed = {case.key for case in failed if case.regression}
     fallen = [case for case in failed if case.key in regressed or changes.has_lost(case)]
     taken = {plan.key for plan in run.plans for case in fallen if case.key == plan.key}

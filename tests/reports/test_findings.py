@@ -41,6 +41,18 @@ def test_where_the_sweep_loses_answers(project, where):
     assert set(finding["cases"]) == {name for name, case in run.cases.items() if case["outcome"] == "failed"}
 
 
+def test_with_other_prompts_a_kind_that_was_always_wrong_is_not_called_lost(project):
+    weak = "'No.' if 'latest code' in request.prompt.message or {} else right(request)"
+    project.configure("[sweep]\ncontexts = 16")
+    project.script("return " + weak.format("False"))
+    project.run("--gate-save-baseline=b.json", marker="sweep")
+    project.configure("[sweep]\ncontexts = 16", chat_template=False)
+    project.script("return " + weak.format("'guest' in request.prompt.answer_prefix"))
+    (finding,) = project.run("--gate-baseline=b.json", marker="sweep").record["findings"]
+    assert finding["text"].startswith('Questions of the kind "no shared words" are lost: 100 before, 0 now')
+    assert "show no loss: 86 before, 86 now" in finding["text"]
+
+
 @pytest.mark.parametrize(
     ("reply", "words"),
     [
