@@ -64,6 +64,11 @@ class PromptFormat:
     def is_chat(self) -> bool:
         return self.use_template and bool(self.tokenizer.chat_template)
 
+    @property
+    def has_turns(self) -> bool:
+        """Whether the model is tuned for chat, even if its template is turned off."""
+        return self.is_chat or bool(self.tokenizer is not None and self.tokenizer.chat_template)
+
     def render(self, message: str, answer_prefix: str, history: Sequence[Message] = ()) -> Prompt:
         if self.prefix_place == "user" and not self.thinking.budget:
             message += answer_prefix

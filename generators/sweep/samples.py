@@ -48,7 +48,6 @@ class SweepSamples:
     seed: int
     corpus: Corpus
     format: PromptFormat
-    has_turns: bool = True
     task = TASK
     is_repeatable = True
 
@@ -114,7 +113,7 @@ class SweepSamples:
         return text[: len(text) // 2]
 
     def _facts(self, number: int) -> list[Fact]:
-        return draw_facts(seeded(self.seed, TASK, self.length, number), self.per_context, self.has_turns)
+        return draw_facts(seeded(self.seed, TASK, self.length, number), self.per_context, self.format.has_turns)
 
     def _build(self, number: int) -> _Context:
         """Tokenizing every prompt whole would take 64 passes over the context, so each ending is tokenized alone."""

@@ -30,7 +30,8 @@ def _guests():
 def find(message):
     """The answer, and how deep in the context it stands, from 0 to 1."""
     *_, context, _, asked = message.split("\n\n")
-    question = asked.removeprefix("Question: ").partition("?")[0] + "?"
+    # A question without its mark ends where the template goes on.
+    question = re.match(r"Question: ([^?<\[\n]*)", asked)[1].strip() + "?"
     if pattern := _guests().get(question):
         (found,) = re.finditer(pattern, context)
     else:
