@@ -111,11 +111,12 @@ class Sample:
     @property
     def short_question(self) -> str:
         """For reports. A long prompt has its question in its last lines."""
-        ending = (self.question or self.traits.get("question") or self.prompt.message)[-_QUESTION_CHARACTERS:].strip()
+        ending = (self.question or self.prompt.message)[-_QUESTION_CHARACTERS:].strip()
         if self.question:
             return ending if len(self.question) <= _QUESTION_CHARACTERS else f"...{ending}"
         lines = ending.splitlines() or [""]
-        return next((line for line in reversed(lines) if "?" in line), lines[-1]).strip()
+        asking = (line for line in reversed(lines) if "?" in line or line.startswith("Question: "))
+        return next(asking, lines[-1]).strip()
 
 
 class Samples(Protocol):

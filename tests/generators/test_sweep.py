@@ -38,7 +38,8 @@ def test_each_question_has_one_answer_of_its_own_in_its_band(tokenizer):
     samples = [plan[index] for index in range(len(plan))]
     for index, sample in enumerate(samples):
         answer, depth = find(sample.prompt.message)
-        assert ((answer,), sample.traits["question"]) == (sample.references, sample.short_question)
+        assert (answer,) == sample.references
+        assert sample.short_question == f"Question: {sample.traits['question']}"
         assert len(re.findall(rf"\b{answer}\b", sample.prompt.text)) == 1
         assert abs(depth - (index % 4 + 0.5) / 4) < 0.125 + 0.07
     assert len({(sample.prompt.context, sample.references) for sample in samples}) == 6 * 64
