@@ -44,10 +44,11 @@ def test_attention_has_a_fused_kernel_for_grouped_heads(dtype, count):
 
 @pytest.mark.parametrize(("architecture", "settings"), KINDS)
 def test_peak_memory_grows_no_faster_than_the_prompt(architecture, settings):
-    model, peaks = random_model(architecture, max_position_embeddings=2**17, **settings).cuda(), []
+    engine, peaks = fast(random_model(architecture, max_position_embeddings=2**17, **settings).cuda()), []
     for length in (2**15, 2**17):
         torch.cuda.reset_peak_memory_stats()
-        run(fast(model), [request(0, torch.randint(3, 300, (length,)), 2)])
+        run(engine, [request(0, torch.randint(3, 300, (length,)).tolist(), 2)])
+        engine.close()
         peaks.append(torch.cuda.max_memory_allocated())
     assert peaks[1] < 5 * peaks[0]
 
