@@ -102,9 +102,11 @@ def _packed(samples: Sequence[SampleRecord]) -> dict[str, Any]:
 
 def _row(sample: SampleRecord) -> list[object]:
     facts = {"depth": None if sample.depth is None else f"{sample.depth:.0%}", **sample.traits}
-    question = facts.pop("question", None) or sample.question
+    # The trait may repeat the question. In NoLiMa it is the question's kind.
+    if sample.question.endswith(sample.traits.get("question", "")):
+        facts.pop("question", None)
     about = "; ".join(f"{name}: {value}" for name, value in (facts | {"mistake": sample.mistake}).items() if value)
-    texts = (about, question, ", ".join(sample.expected), sample.answer.strip())
+    texts = (about, sample.question, ", ".join(sample.expected), sample.answer.strip())
     return [sample.index, round(sample.score, 3), int(sample.is_lost), *(visible(_shortened(text)) for text in texts)]
 
 

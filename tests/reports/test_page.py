@@ -52,6 +52,22 @@ def test_the_first_screen_says_what_broke_and_a_cell_lists_newly_lost_samples_fi
     assert kinds.count("newly") == run.cases["test_task[niah_single_1-2k-regression]"]["regression"]["lost"] > 0
 
 
+@pytest.mark.parametrize(
+    ("marker", "case", "kind"),
+    [("nolima", "test_base[short]", "question: "), ("sweep", "test_sweep_length[1k]", "kind: ")],
+)
+def test_a_sample_shows_its_question_once_and_its_kind_beside_it(project, browser, marker, case, kind):
+    project.configure("[sweep]\ncontexts = 1", samples=2)
+    project.script("return 'Nobody.'")
+    project.run("-k", case, marker=marker)
+    visit(browser, project.path / "gate-out/report.html")
+    shown = open_case(browser, case)[0]
+    asked = shown.split("asked: ")[1].splitlines()[0]
+    assert len(asked.split()) > 4
+    assert shown.count(asked.removeprefix("Question: ")) == 1
+    assert kind in shown
+
+
 def test_hostile_text_stays_text(project, browser):
     project.configure(model=HOSTILE, tokenizer=str(project.model), window=2048, url="http://127.0.0.1:1/v1")
     project.script(f"return {HOSTILE!r}")
