@@ -102,7 +102,7 @@ def _packed(samples: Sequence[SampleRecord]) -> dict[str, Any]:
 
 def _row(sample: SampleRecord) -> list[object]:
     facts = {"depth": None if sample.depth is None else f"{sample.depth:.0%}", **sample.traits}
-    # The trait may repeat the question. In NoLiMa it is the question's kind.
+    # In some suites this trait repeats the question, and in others it is the question's kind.
     if sample.question.endswith(sample.traits.get("question", "")):
         facts.pop("question", None)
     about = "; ".join(f"{name}: {value}" for name, value in (facts | {"mistake": sample.mistake}).items() if value)
